@@ -20,6 +20,7 @@ from pydantic_core import from_json, to_json
 from xxhash import xxh3_64_hexdigest
 
 from ..errors import GaitbenchError
+from ..scoring.outcomes import SKETCHES
 from ..scoring.probes import SCHEMA as SCORES
 from .record import Provenance, Run, RunInfo, TrialInfo
 from .summary import Summary, TrialFigures, board_id, sought, summarise, weights
@@ -41,7 +42,6 @@ ROWS = pa.schema(
 )
 
 _SECTIONS = (b"gaitbench.run", b"gaitbench.overall", b"gaitbench.shares", b"gaitbench.trials")
-_SKETCHES = ("genuine_sketch", "impostor_sketch")
 _ROWS_PER_GROUP = 1 << 16
 _TRIALS = TypeAdapter(list[tuple[TrialInfo, dict[str, int | float | None]]])
 
@@ -136,7 +136,7 @@ def _row_groups(table: pa.Table) -> Iterator[pa.Table]:
     rounding = _survives_rounding(table)
     for start in range(0, len(table), _ROWS_PER_GROUP):
         group = table.slice(start, _ROWS_PER_GROUP)
-        for name in _SKETCHES if rounding else ():
+        for name in SKETCHES if rounding else ():
             rounded = group[name].cast(pa.list_(pa.float32())).cast(group[name].type)
             group = group.set_column(group.column_names.index(name), name, rounded)
         yield group
@@ -153,7 +153,7 @@ def _survives_rounding(table: pa.Table) -> bool:
 
 
 def _writer(file: object, schema: pa.Schema) -> pq.ParquetWriter:
-    distances = ["genuine", "impostor", *(f"{name}.list.element" for name in _SKETCHES)]
+    distances = ["genuine", "impostor", *(f"{name}.list.element" for name in SKETCHES)]
     return pq.ParquetWriter(
         file,
         schema,

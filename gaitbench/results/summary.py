@@ -151,11 +151,10 @@ def trial_numbers(run: Run) -> Integers:
 
 def _view_hits(rows: pa.Table) -> Floats:
     """Once a method guesses views, a probe for which it gave none is a wrong guess."""
-    guess, truth = (
-        pc.map_lookup(rows[name], "view", "first") for name in ("guesses", "attributes")
-    )
+    guess = pc.map_lookup(rows["guesses"], "view", "first")
     if guess.null_count == len(rows):
         return np.full(len(rows), np.nan)
+    truth = pc.map_lookup(rows["attributes"], "view", "first")
     right = pc.fill_null(pc.equal(guess, truth), False).to_numpy()
     return np.where(truth.is_valid().to_numpy(), right, np.nan)
 

@@ -16,6 +16,7 @@ _THRESHOLDS = 4096
 """Up to this many genuine distances are each tried as the threshold; of more, this many are."""
 _RESAMPLED_POINTS = 192
 _ROWS_AT_ONCE = 1 << 13
+_CELLS = 1 << 17
 
 Reading = Callable[[Resamples, Resamples], Resamples]
 """From false and true accept rates (points, curves) to a figure for each curve."""
@@ -49,13 +50,30 @@ class Attempts:
         for start in range(0, len(self.counts), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             lengths, _, sizes = strata(self.counts[rows])
-            bins = 1 + np.searchsorted(thresholds, self.sketches.take(rows).distances())
+            bins = 1 + count_below(thresholds, self.sketches.take(rows).distances())
             if people > 1:
                 bins = bins * people + np.repeat(self.person[rows], lengths)
-            weights += np.bincount(
-                bins, sizes * np.repeat(self.weight[rows], lengths), len(weights)
-            )
+            np.add.at(weights, bins, sizes * np.repeat(self.weight[rows], lengths))
         return np.cumsum(weights.reshape(points, people), axis=0)
+
+
+def count_below(thresholds: Floats, distances: Floats) -> Integers:
+    """`np.searchsorted`, which a table spares all but the distances that lie near a threshold."""
+    if len(thresholds) < 3 or len(distances) < _CELLS // 8:
+        return np.searchsorted(thresholds, distances)
+    with np.errstate(over="ignore"):
+        # The last threshold may be the largest float, so the table leaves it out.
+        scale = np.clip(_CELLS / (thresholds[-2] - thresholds[0]), 1e-300, 1e300)
+        own, cells = (
+            ((values - thresholds[0]) * scale + 1).clip(0, _CELLS + 2).astype(np.int64)
+            for values in (thresholds[:-1], distances)
+        )
+    table = np.bincount(own, minlength=_CELLS + 3).cumsum()
+    table[own] = -1
+    counts: Integers = table[cells]
+    near = np.flatnonzero((counts < 0) | (distances > thresholds[-1]))
+    counts[near] = np.searchsorted(thresholds, distances[near])
+    return counts
 
 
 class Curve:
@@ -109,9 +127,7 @@ def verification(outcomes: Outcomes) -> Curve | None:
     weight = outcomes.weight * ~outcomes.skipped
     genuine = Attempts(outcomes.genuine_sketch, outcomes.mates, weight, outcomes.person)
     impostor = Attempts(outcomes.impostor_sketch, outcomes.impostors, weight, outcomes.person)
-    return (
-        Curve(genuine, impostor, len(outcomes.people)) if genuine.count * impostor.count else None
-    )
+    return _curve(genuine, impostor, outcomes)
 
 
 def open_set(outcomes: Outcomes) -> Curve | None:
@@ -119,9 +135,12 @@ def open_set(outcomes: Outcomes) -> Curve | None:
     found = np.where(outcomes.rank == 1, outcomes.genuine, np.inf)
     genuine = Attempts.single(found, outcomes.sought, outcomes)
     impostor = Attempts.single(outcomes.impostor, outcomes.stranger, outcomes)
-    return (
-        Curve(genuine, impostor, len(outcomes.people)) if genuine.count * impostor.count else None
-    )
+    return _curve(genuine, impostor, outcomes)
+
+
+def _curve(genuine: Attempts, impostor: Attempts, outcomes: Outcomes) -> Curve | None:
+    has_both = genuine.count and impostor.count
+    return Curve(genuine, impostor, len(outcomes.people)) if has_both else None
 
 
 def equal_accuracy(false: Resamples, true: Resamples) -> Resamples:

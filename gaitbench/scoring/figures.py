@@ -74,7 +74,7 @@ def figures(outcomes: Outcomes, with_intervals: Collection[str] = METRICS) -> Fi
     used = ~outcomes.skipped
     found: Figures = {
         "probes": int(used.sum()),
-        "people": len(np.unique(outcomes.person[used])),
+        "people": int(np.count_nonzero(np.bincount(outcomes.person[used]))),
         "unusable": int((outcomes.unusable & used).sum()),
         "unenrolled": int((outcomes.mates == 0).sum()),
     }

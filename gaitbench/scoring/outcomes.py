@@ -11,6 +11,9 @@ from .sketch import Floats, Integers, Sketches
 
 Flags = NDArray[np.bool_]
 
+SKETCHES = ("genuine_sketch", "impostor_sketch")
+_MEASURES = ("rank", "ap", "inp", "mates", "impostors", "genuine", "impostor")
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -46,11 +49,10 @@ class Outcomes:
             "view_hit": np.full(count, np.nan),
             **{name: np.zeros(count, bool) for name in ("stranger", "skipped", "unusable")},
         }
-        for field in fields(cls):
-            if field.name in scores.column_names:
-                column = scores[field.name]
-                is_sketch = pa.types.is_list(column.type)
-                columns[field.name] = Sketches.of(column) if is_sketch else column.to_numpy()
+        for name in _MEASURES:
+            columns[name] = scores[name].to_numpy()
+        for name in SKETCHES:
+            columns[name] = Sketches.of(scores[name])
         return cls(person=person, people=people, **(columns | given))
 
     def __len__(self) -> int:

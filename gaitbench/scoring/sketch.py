@@ -34,10 +34,15 @@ def edges(count: int) -> tuple[int, ...]:
 
 def strata(counts: Integers) -> tuple[Integers, Integers, Integers]:
     """For rows of `counts` distances: how many each keeps, then each stratum's start and size."""
+    if (rows := len(counts)) and (counts == counts[0]).all():  # As usual, and much quicker.
+        shared = np.array(edges(int(counts[0])))[None].repeat(rows, axis=0)
+        starts, stops = shared[:, :-1], shared[:, 1:]
+        return np.full(rows, starts.shape[1]), starts.ravel(), (stops - starts).ravel()
     distinct, which = np.unique(counts, return_inverse=True)
-    table = np.zeros((len(distinct), EXACT + 1), np.int64)
-    for row, count in zip(table, distinct.tolist(), strict=True):
-        row[: len(edges(count))] = edges(count)
+    found = list(map(edges, distinct.tolist()))
+    table = np.zeros((len(found), max(map(len, found), default=1)), np.int64)
+    for row, own in zip(table, found, strict=True):
+        row[: len(own)] = own
     sizes = np.diff(table)
     used = sizes > 0
     kept = used[which]
@@ -47,13 +52,15 @@ def strata(counts: Integers) -> tuple[Integers, Integers, Integers]:
 def sketch(values: NDArray[np.floating], firsts: Integers, counts: Integers) -> pa.ListArray:
     """Row i's sorted distances are the `counts[i]` values from `firsts[i]`."""
     lengths, starts, sizes = strata(counts)
-    places = np.repeat(firsts, lengths) + starts
-    # A fixed place in the stratum would bias every probe the same way. Hashing the stratum's first
-    # distance scatters the choice, and leaves it independent of block and gallery order.
-    bits = values[places].astype(np.float64).view(np.uint64)
-    hashed = ((bits ^ (bits >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
-    places += (hashed.astype(np.int64) * sizes) >> 32
-    offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+    places = firsts.repeat(lengths) + starts
+    if len(places) < sizes.sum():
+        # A fixed place in the stratum would bias every probe the same way. Hashing the stratum's
+        # first distance scatters the choice, and leaves it independent of block and gallery order.
+        bits = values[places].astype(np.float64).view(np.uint64)
+        hashed = ((bits ^ (bits >> 29)) * 0x9E3779B97F4A7C15) >> 32
+        places += (hashed.view(np.int64) * sizes) >> 32
+    offsets = np.zeros(len(counts) + 1, np.int32)
+    lengths.cumsum(out=offsets[1:])
     return pa.ListArray.from_arrays(offsets, values[places].astype(np.float64))
 
 
@@ -69,8 +76,8 @@ class Sketches:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> Self:
-        small = column.get_total_buffer_size() < _SMALL_BYTES
-        chunks = [column.combine_chunks()] if small else column.chunks
+        scattered = column.num_chunks > 1 and column.get_total_buffer_size() < _SMALL_BYTES
+        chunks = [column.combine_chunks()] if scattered else column.chunks
         return cls(chunks, np.cumsum([0, *map(len, chunks)]), np.arange(len(column)))
 
     def take(self, positions: Integers | slice) -> Self:
@@ -81,5 +88,7 @@ class Sketches:
         cuts, parts = np.searchsorted(self.rows, self.starts), [np.zeros(0)]
         for chunk in np.flatnonzero(np.diff(cuts)):
             rows = self.rows[cuts[chunk] : cuts[chunk + 1]] - self.starts[chunk]
-            parts.append(self.chunks[chunk].take(rows).flatten().to_numpy())
+            span = self.chunks[chunk][rows[0] : rows[-1] + 1]
+            wanted = span if len(span) == len(rows) else span.take(rows - rows[0])
+            parts.append(wanted.flatten().to_numpy())
         return np.concatenate(parts)

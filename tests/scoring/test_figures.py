@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import top_k_accuracy_score
 
+from gaitbench.scoring.curves import count_below
 from gaitbench.scoring.figures import METRICS, cmc, figures
 from gaitbench.scoring.outcomes import Outcomes
 from gaitbench.scoring.probes import score_probes
@@ -82,3 +83,14 @@ def test_every_rate_lies_in_its_interval_and_between_0_and_1(seed):
     for name in METRICS.keys() & found:
         assert 0 <= found[f"{name}_low"] <= found[name] <= found[f"{name}_high"] <= 1
         assert found[f"{name}_low"] < found[f"{name}_high"]
+
+
+@pytest.mark.parametrize("scale", [1e-320, 1e-9, 1, 1e307])
+@pytest.mark.parametrize("last", [None, np.finfo(float).max])
+def test_distances_are_placed_among_thresholds_as_a_binary_search_would(scale, last):
+    random = np.random.default_rng(0)
+    steps = scale * 10 * random.uniform(-1, 1, 500)
+    thresholds = np.unique([*steps, *np.nextafter(steps, -np.inf), last or steps[0]])
+    spread = scale * 15 * random.uniform(-1, 1, 20_000)
+    distances = np.concatenate([spread, thresholds, np.nextafter(steps, np.inf), [np.inf]])
+    assert np.array_equal(count_below(thresholds, distances), thresholds.searchsorted(distances))
