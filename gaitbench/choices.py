@@ -105,7 +105,7 @@ class Choice(Generic[P]):
                 changed[name] = type(value)(map(change, value))
         return changed
 
-    @property
+    @cached_property
     def changed(self) -> tuple[str, ...]:
         fields = self.model.model_fields
         return tuple(

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import xxhash
 
+_as_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 def digest(*parts: object) -> str:
     """Of values that JSON can hold."""
-    return xxhash.xxh3_128_hexdigest(json.dumps(parts, sort_keys=True).encode())
+    return xxhash.xxh3_128_hexdigest(_as_json(parts).encode())
 
 
 def is_file(text: str | Path) -> bool:

@@ -48,4 +48,4 @@ def validated(model: type[P], values: Mapping[str, Any], owner: str) -> P:
     if problem["type"] == "missing":
         raise GaitbenchError(f"{owner} needs a value for '{name}'.")
     subject = f"{name}={problem['input']} is not valid for {owner}" if name else owner
-    raise GaitbenchError(f"{subject}: {message[0].lower()}{message[1:]}.")
+    raise GaitbenchError(f"{subject}: {message[:1].lower()}{message[1:]}.")

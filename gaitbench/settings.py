@@ -30,8 +30,8 @@ def parse_settings(texts: Iterable[str]) -> dict[str, str]:
 class Settings:
     """Hands each plugin its settings, and notices those that none of them took."""
 
-    def __init__(self, settings: Mapping[str, object]) -> None:
-        self._settings = settings
+    def __init__(self, settings: Mapping[str, object], *, may_sweep: bool) -> None:
+        self._settings, self._may_sweep = settings, may_sweep
         self._known: set[str] = set()
 
     def sweep(self, choice: Choice[P], *prefixes: str) -> list[Choice[P]]:
@@ -43,6 +43,8 @@ class Settings:
                 options[name] = _points(self._settings[prefix + name], field.annotation)
                 if not options[name]:
                     raise GaitbenchError(f"{prefix + name} is set to nothing. Give it a value.")
+        if not self._may_sweep and any(len(points) > 1 for points in options.values()):
+            raise GaitbenchError("Only `run` sweeps. Give each parameter one value.")
         return [
             choice.with_values(dict(zip(options, point, strict=True)))
             for point in product(*options.values())

@@ -61,7 +61,7 @@ def _bench(
     values: Mapping[str, object],
     people: int,
 ) -> tuple[str, object]:
-    settings = Settings(values)
+    settings = Settings(values, may_sweep=False)
     choice = _one(
         settings, choice, *([f"{kind}."] if kind != "method" else ["", f"{choice.name}."])
     )
@@ -85,9 +85,7 @@ def _bench(
 
 
 def _one(settings: Settings, choice: Choice[Any], *prefixes: str) -> Choice[Any]:
-    point, *more = settings.sweep(choice, *prefixes)
-    if more:
-        raise GaitbenchError("Only `run` sweeps. Give each parameter one value.")
+    (point,) = settings.sweep(choice, *prefixes)
     point.plugin  # noqa: B018 - validates the parameters
     return point
 

@@ -29,5 +29,6 @@ def command(
     from ..running.request import resolve
     from ..settings import parse_settings
 
-    request = resolve([method], protocol, dataset, root, parse_settings(settings or ()))
+    values = parse_settings(settings or ())
+    request = resolve([method], protocol, dataset, root, values, may_sweep=False)
     print(explain(request, probe, trial, out, jobs), f"Wrote {out}.")

@@ -9,12 +9,12 @@ from .. import cache
 from ..errors import GaitbenchError
 from ..method import VolumeMethod
 from ..results.record import TrialInfo
-from .matching import Matched
+from .catalogue import ID_COLUMNS
+from .matching import TEXT_MAP, Matched
 from .plan import PlannedTrial, some
 from .schedule import STAGES, Block, Schedule
 from .workers import Workers
 
-_TEXT_MAP = pa.map_(pa.string(), pa.string())
 _DOING = {
     "extract": "extracting features",
     "enrol": "enrolling in 3D",
@@ -46,7 +46,7 @@ def complete(
 def evaluate(name: str, schedule: Schedule, workers: Workers) -> Outcome:
     seconds = complete(name, schedule, workers)
     catalogue = schedule.plan.catalogue
-    attributes = pa.array([list(each.items()) for each in catalogue.attributes], _TEXT_MAP)
+    attributes = pa.array([list(each.items()) for each in catalogue.attributes], TEXT_MAP)
     tables, trials, notes = [], [], [*schedule.method.caveats, *_caveats(schedule)]
     unusable: dict[tuple[str, str, str], str] = {}
     anyone_enrolled = False
@@ -88,21 +88,20 @@ def _rows(
 ) -> pa.Table:
     rows = np.array([clip.row for block in blocks for clip in block.clips])
     starts, stops = np.concatenate([block.probes.spans for block in blocks]).T.copy()
-    scores = pa.concat_tables(result.scores for result in results)
+    order = np.lexsort((starts, rows))
+    rows, scores = rows[order], pa.concat_tables(result.scores for result in results).take(order)
     best = scores["best"].to_numpy()
-    best_rows = np.array([*(clip.row for clip in planned.gallery), -1])[best]
+    enrolled = index["subject"].take(np.array([clip.row for clip in planned.gallery], int))
     columns = {
         "trial": pa.repeat(planned.trial.name, len(rows)),
-        **{name: index[name].take(rows) for name in ("subject", "walk", "camera")},
-        "start": starts,
-        "stop": stops,
+        **{name: index[name].take(rows) for name in ID_COLUMNS},
+        "start": starts[order],
+        "stop": stops[order],
         "attributes": attributes.take(rows),
-        "guesses": pa.array([list(each.items()) for r in results for each in r.guesses], _TEXT_MAP),
-        "problem": pa.array([each for r in results for each in r.problems], pa.string()),
-        "best_subject": index["subject"].take(pa.array(best_rows, mask=best < 0)),
+        "best_subject": enrolled.take(pa.array(best, mask=best < 0)),
         **{name: scores[name] for name in scores.column_names if name != "best"},
     }
-    return pa.table(columns).take(np.lexsort((starts, rows)))
+    return pa.table(columns)
 
 
 def _caveats(schedule: Schedule) -> list[str]:

@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from .. import cache
 from ..errors import GaitbenchError, Unsuitable, describe, nearest_hint
 from ..method import Case
+from ..scoring.probes import score_probes
 from ..vision.errors import Unusable
 from .evaluation import complete
 from .handover import sequence_of
-from .matching import load_templates, measure
+from .matching import Gallery, load_templates
 from .plan import make_plan
 from .request import Request
 from .schedule import STAGES, Block, Schedule
@@ -38,11 +39,9 @@ def explain(
     request: Request, probe: str | None, trial: str | None, out: Path, jobs: int | None
 ) -> str:
     """Save the picture and return its verdict. With no `probe` named, a miss is chosen."""
-    if len(request.methods) * len(request.experiments) * len(request.degradations) > 1:
-        raise GaitbenchError("Only `run` sweeps. Give each parameter one value.")
     if out.suffix.lower() not in PICTURE_TYPES:
         raise GaitbenchError(f"--out must end in one of {', '.join(PICTURE_TYPES)}.")
-    method, experiment = request.methods[0], request.experiments[0]
+    (method,), (experiment,) = request.methods, request.experiments
     if not method.model.overrides("explain"):
         raise Unsuitable(f"{method.name} has no picture: it does not define `explain`.")
 
@@ -96,36 +95,35 @@ def _first_miss(probes: list[Probe]) -> Probe:
 
 def _draw(figure: Figure, schedule: Schedule, probe: Probe) -> str:
     method, block = schedule.method, probe.block
-    side, gallery = block.probes[probe.position : probe.position + 1], block.gallery
-    templates, enrolled = load_templates(method, side), load_templates(method, gallery)
+    side, entries = block.probes[probe.position : probe.position + 1], block.gallery
+    templates, gallery = load_templates(method, side), Gallery(method, entries)
     if isinstance(templates[0], Unusable):
         raise GaitbenchError(
             f"Probe {probe.label} counts as a miss, being unusable: {templates[0]}."
         )
-    model, allowed = load_model(block.model_key), permitted(side, gallery)
-    distances = measure(method, model, side, templates, gallery, enrolled, allowed)[0]
-    distances = np.where(allowed[0], distances, np.inf)
-    is_mate = gallery.people == side.people[0]
+    model, allowed = load_model(block.model_key), permitted(side, entries)
+    measured = gallery.measure(templates, side.ids, model, allowed)
+    distances = np.where(allowed, measured, np.inf)[0]
+    is_mate = entries.people == side.people[0]
 
     candidates = {}
     for role, among in (("True person", is_mate), ("Closest other", ~is_mate)):
         entry = int(np.where(among, distances, np.inf).argmin())
         if among[entry] and distances[entry] < np.inf:
-            subject, walk, _ = gallery.ids[entry]
+            subject, walk, _ = entries.ids[entry]
             caption = f"{role}: {subject}/{walk}, distance {distances[entry]:.3g}"
-            candidates[caption.replace("$", r"\$")] = gallery.entries[entry].sample(enrolled[entry])
+            candidates[caption.replace("$", r"\$")] = gallery.sample(entry)
     if not candidates:
         raise GaitbenchError(f"Probe {probe.label} could not be compared with any gallery entry.")
 
-    with sequence_of(
-        schedule.library.footage(block.clips[probe.position], is_probe=True)
-    ) as sequence:
+    footage = schedule.library.footage(block.clips[probe.position], is_probe=True)
+    with sequence_of(footage) as sequence:
         try:
             method.explain(figure, Case(sequence, templates[0], candidates, model))
         except Exception as error:
             raise GaitbenchError(f"The picture failed: {describe(error)}") from error
 
-    genuine = distances[is_mate].min(initial=np.inf)
-    rank = 1 + int((distances[~is_mate] <= genuine).sum())
-    outcome = "is recognised" if rank == 1 else f"is missed: its true person comes at rank {rank}"
-    return f"Probe {probe.label} {outcome if genuine < np.inf else 'has no mate in the gallery'}."
+    rank = score_probes(measured, side.people, entries.people, allowed)["rank"][0].as_py()
+    outcomes = {1: "is recognised", np.inf: "has no mate in the gallery"}
+    missed = f"is missed: its true person comes at rank {rank:.0f}"
+    return f"Probe {probe.label} {outcomes.get(rank, missed)}."

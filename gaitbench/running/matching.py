@@ -8,112 +8,122 @@ from numpy.typing import NDArray
 
 from .. import cache
 from ..errors import GaitbenchError
-from ..method import Method, StoredMethod
-from ..scoring.probes import score_probes
+from ..method import Method, Sample, StoredMethod
+from ..scoring.probes import Distances, score_probes
 from ..vision.errors import Unusable
 from .sides import Side, permitted, same_walk
 from .stages import load_model
 
+TEXT_MAP = pa.map_(pa.string(), pa.string())
+
+Ids = list[tuple[str, str, str]]
+
 
 class Matched(NamedTuple):
     scores: pa.Table
-    problems: list[str | None]
-    guesses: list[dict[str, str]]
+    """Those of `score_probes`, with each probe's `guesses` and `problem`."""
     unusable_entries: dict[int, str]
     shares_recording: bool
     notes: list[str]
 
 
+class Gallery:
+    """A gallery's templates, loaded and checked, for any number of probes to meet."""
+
+    def __init__(self, method: Method, side: Side) -> None:
+        self._method, self._side = method, side
+        self.templates = load_templates(method, side)
+        self.unusable = _problems(self.templates)
+        self._usable = np.ones(len(side.ids), bool)
+        self._usable[list(self.unusable)] = False
+        # Only the built-in Euclidean matcher is known to treat each pair alone.
+        self._trusted = not (method.overrides("match") or method.overrides("compare"))
+        self._shape = _vector_shape(self.templates, side.ids) if self._trusted else None
+        # A walk that is enrolled once for each of its cameras has one volume: match that once.
+        firsts: dict[tuple[str, str | None], int] = {}
+        self._twin = np.array([firsts.setdefault(e[:2], i) for i, e in enumerate(side.entries)])
+
+    def sample(self, entry: int) -> Sample[Any]:
+        return self._side.entries[entry].sample(self.templates[entry])
+
+    def measure(
+        self, templates: list[Any], ids: Ids, model: Any, allowed: NDArray[np.bool_]
+    ) -> Distances:
+        """Infinite where either side is unusable. The method meets only permitted pairs."""
+        if self._trusted:
+            _vector_shape(templates, ids, self._shape)
+        patterns = np.packbits(allowed, axis=1)
+        rounds: dict[bytes, list[int]] = {}
+        for row, template in enumerate(templates):
+            if not isinstance(template, Unusable):
+                rounds.setdefault(b"" if self._trusted else patterns[row].tobytes(), []).append(row)
+        distances: Distances | None = None
+        for rows in rounds.values():
+            columns = np.flatnonzero(self._usable & (self._trusted or allowed[rows[0]]))
+            if not len(columns):
+                continue
+            unique, spread = np.unique(self._twin[columns], return_inverse=True)
+            samples = list(map(self.sample, unique))
+            block = self._method.match([templates[row] for row in rows], samples, model)
+            block = _checked(block, [ids[row] for row in rows], len(unique))
+            if block.shape == allowed.shape:
+                return block
+            distances = np.full(allowed.shape, np.inf) if distances is None else distances
+            distances[np.ix_(np.array(rows), columns)] = block[:, spread]
+        return np.full(allowed.shape, np.inf) if distances is None else distances
+
+
+_last_gallery: dict[str, Gallery] = {}
+
+
 def match(
-    method: Method, probes: Side, gallery: Side, gallery_key: str, model_key: str | None
+    method: Method, probes: Side, entries: Side, gallery_key: str, model_key: str | None
 ) -> Matched:
-    templates, enrolled = load_templates(method, probes), _gallery(method, gallery, gallery_key)
-    model = load_model(model_key)
-    allowed = permitted(probes, gallery)
-    distances = measure(method, model, probes, templates, gallery, enrolled, allowed)
-    problems = [str(each) if isinstance(each, Unusable) else None for each in templates]
+    """Successive blocks of probes mostly meet the same gallery: a worker loads it once."""
+    if gallery_key not in _last_gallery:
+        _last_gallery.clear()
+        _last_gallery[gallery_key] = Gallery(method, entries)
+    gallery, model = _last_gallery[gallery_key], load_model(model_key)
+    templates, allowed = load_templates(method, probes), permitted(probes, entries)
+    distances = gallery.measure(templates, probes.ids, model, allowed)
+    scores = score_probes(
+        distances, probes.people, entries.people, None if allowed.all() else allowed
+    )
+    problems, rows = _problems(templates), range(len(probes.ids))
+    guesses = {row: _guesses(method, each) for row, each in enumerate(templates)}
+    scores = scores.append_column("guesses", pa.array([guesses.get(r, []) for r in rows], TEXT_MAP))
+    scores = scores.append_column("problem", pa.array(map(problems.get, rows), pa.string()))
     return Matched(
-        score_probes(distances, probes.people, gallery.people, None if allowed.all() else allowed),
-        problems,
-        [{} if isinstance(each, Unusable) else _guesses(method, each) for each in templates],
-        {i: str(each) for i, each in enumerate(enrolled) if isinstance(each, Unusable)},
-        bool(allowed[same_walk(probes, gallery)].any()),
+        scores,
+        gallery.unusable,
+        bool(allowed[same_walk(probes, entries)].any()),
         list(map(str, getattr(model, "notes", ()))),
     )
 
 
-def unmatched(probes: Side) -> Matched:
-    """The probes of a trial that has no gallery."""
-    count = len(probes.ids)
-    scores = score_probes(np.empty((count, 0)), probes.people, probes.people[:0])
-    return Matched(scores, [None] * count, [{}] * count, {}, False, [])
-
-
-def measure(
-    method: Method,
-    model: Any,
-    probes: Side,
-    templates: list[Any],
-    gallery: Side,
-    enrolled: list[Any],
-    allowed: NDArray[np.bool_],
-) -> NDArray[np.floating[Any]]:
-    """Distances, infinite where either side is unusable. The method meets only permitted pairs."""
-    usable = np.array([not isinstance(each, Unusable) for each in enrolled])
-    # Only the built-in Euclidean matcher is known to treat each pair alone.
-    trusted = not (method.overrides("match") or method.overrides("compare"))
-    if trusted:
-        _check_vectors([*enrolled, *templates], gallery.ids + probes.ids)
-    # A walk that is enrolled once for each of its cameras has one volume: match that once.
-    firsts: dict[tuple[str, str | None], int] = {}
-    twin = np.array([firsts.setdefault(entry[:2], i) for i, entry in enumerate(gallery.entries)])
-    patterns = np.packbits(allowed, axis=1)
-    rounds: dict[bytes, list[int]] = {}
-    for row, template in enumerate(templates):
-        if not isinstance(template, Unusable):
-            rounds.setdefault(b"" if trusted else patterns[row].tobytes(), []).append(row)
-    distances: NDArray[np.floating[Any]] | None = None
-    for rows in rounds.values():
-        columns = np.flatnonzero(usable if trusted else usable & allowed[rows[0]])
-        if not len(columns):
-            continue
-        unique, spread = np.unique(twin[columns], return_inverse=True)
-        samples = [gallery.entries[i].sample(enrolled[i]) for i in unique]
-        block = method.match([templates[row] for row in rows], samples, model)
-        block = _checked(block, [probes.ids[row] for row in rows], len(unique))
-        if block.shape == allowed.shape:
-            return block
-        distances = np.full(allowed.shape, np.inf) if distances is None else distances
-        distances[np.ix_(np.array(rows), columns)] = block[:, spread]
-    return np.full(allowed.shape, np.inf) if distances is None else distances
-
-
 def load_templates(method: Method, side: Side) -> list[Any]:
-    if isinstance(method, StoredMethod):
+    """There are none for a side that was planned without entries."""
+    if isinstance(method, StoredMethod) and side.entries:
         found = method.lookup(side.ids)
         return [Unusable("no stored template") if each is None else each for each in found]
     loaded = {key: cache.load(key) for key in {entry.key for entry in side.entries}}
     return [loaded[entry.key] for entry in side.entries]
 
 
-_last_gallery: dict[str, list[Any]] = {}
+def _problems(templates: list[Any]) -> dict[int, str]:
+    return {i: str(each) for i, each in enumerate(templates) if isinstance(each, Unusable)}
 
 
-def _gallery(method: Method, gallery: Side, key: str) -> list[Any]:
-    """Successive blocks of probes mostly meet the same gallery: a worker loads it once."""
-    if (templates := _last_gallery.get(key)) is None:
-        _last_gallery.clear()
-        templates = _last_gallery[key] = load_templates(method, gallery)
-    return templates
+def _guesses(method: Method, template: Any) -> list[tuple[str, str]]:
+    guesses = {} if isinstance(template, Unusable) else method.guess(template)
+    return [(str(name), str(value)) for name, value in guesses.items()]
 
 
-def _guesses(method: Method, template: Any) -> dict[str, str]:
-    return {str(name): str(value) for name, value in method.guess(template).items()}
-
-
-def _check_vectors(templates: list[Any], ids: list[tuple[str, str, str]]) -> None:
-    shape = None
-    for template, names in zip(templates, ids, strict=True):
+def _vector_shape(
+    templates: list[Any], ids: Ids, shape: tuple[int, ...] | None = None
+) -> tuple[int, ...] | None:
+    """The one shape that they all must have, to be matched by Euclidean distance."""
+    for row, template in enumerate(templates):
         if isinstance(template, Unusable):
             continue
         vector = np.asarray(template)
@@ -126,13 +136,12 @@ def _check_vectors(templates: list[Any], ids: list[tuple[str, str, str]]) -> Non
             problem = "holds NaN or infinity"
         else:
             continue
-        raise GaitbenchError(f"the template of {'/'.join(names)} {problem}.")
+        raise GaitbenchError(f"the template of {'/'.join(ids[row])} {problem}.")
+    return shape
 
 
-def _checked(
-    block: Any, ids: list[tuple[str, str, str]], entries: int
-) -> NDArray[np.floating[Any]]:
-    distances: NDArray[np.floating[Any]] = np.asarray(block)
+def _checked(block: Any, ids: Ids, entries: int) -> Distances:
+    distances: Distances = np.asarray(block)
     if distances.dtype != np.float32:
         distances = distances.astype(np.float64, copy=False)
     if distances.shape != (len(ids), entries):

@@ -52,8 +52,10 @@ def resolve(
     dataset: object | None,
     root: str | os.PathLike[str] | None,
     values: Mapping[str, object],
+    *,
+    may_sweep: bool = True,
 ) -> Request:
-    settings = Settings(values)
+    settings = Settings(values, may_sweep=may_sweep)
     named = [choose("method", method) for method in methods]
     if not named:
         raise GaitbenchError("Name at least one method.")
@@ -85,12 +87,10 @@ def resolve(
 
 def open_dataset(dataset: object, root: Path | None, values: Mapping[str, object]) -> Catalogue:
     """For commands that work on one data set alone."""
-    settings = Settings(values)
-    points = settings.sweep(choose("dataset", dataset), "dataset.")
+    settings = Settings(values, may_sweep=False)
+    (choice,) = settings.sweep(choose("dataset", dataset), "dataset.")
     settings.check_all_taken()
-    if len(points) > 1:
-        raise GaitbenchError("Only `run` sweeps. Give each parameter one value.")
-    return open_catalogue(points[0], root)
+    return open_catalogue(choice, root)
 
 
 def _check_declarations(method: Choice[Method]) -> None:

@@ -65,11 +65,9 @@ class Schedule:
 
     def _blocks(self, planned: PlannedTrial) -> Iterator[Block]:
         trial = planned.trial
-        if not planned.gallery:
-            probes = self._side(planned.probes, [])
-            key = f"scores/{digest(self._matching_key, len(planned.probes))}"
-            self.jobs["match"][key] = Job(key, trial.name, partial(matching.unmatched, probes))
-            yield Block(key, planned.probes, probes, self._side((), []), None)
+        if not planned.gallery:  # With no one to meet, the probes need no templates.
+            probes, nobody = self._side(planned.probes, []), self._side((), [])
+            yield self._plan_match(planned.probes, probes, nobody, None)
             return
         shown, barred = tuple(trial.shown), tuple(trial.exclude_same)
         known = planned.training if self.method.overrides("fit") else ()
@@ -77,15 +75,17 @@ class Schedule:
             for camera, seen in self._by_camera(fold):
                 model = self._model(training, known, camera, shown)
                 gallery = self._gallery(planned.gallery, known, camera, shown, barred, model)
-                gallery_key = digest(self._matching_key, model, gallery.key)
                 for clips, batch in self._batches(
                     seen, tuple(trial.shown_on_probes), barred, model
                 ):
-                    key = f"scores/{digest(gallery_key, batch.key)}"
-                    work = partial(matching.match, self.method, batch, gallery, gallery_key, model)
-                    label = f"the batch of probe {'/'.join(batch.ids[0])}"
-                    self.jobs["match"][key] = Job(key, label, work)
-                    yield Block(key, clips, batch, gallery, model)
+                    yield self._plan_match(clips, batch, gallery, model)
+
+    def _plan_match(self, clips: Clips, probes: Side, gallery: Side, model: str | None) -> Block:
+        gallery_key = digest(self._matching_key, model, gallery.key)
+        key = f"scores/{digest(gallery_key, probes.key)}"
+        work = partial(matching.match, self.method, probes, gallery, gallery_key, model)
+        self.jobs["match"][key] = Job(key, f"the batch of probe {'/'.join(probes.ids[0])}", work)
+        return Block(key, clips, probes, gallery, model)
 
     def _folds(self, planned: PlannedTrial) -> Iterator[tuple[Clips, Clips]]:
         """Training sets with their probes. A model never meets a walk that it has learnt from:
@@ -110,9 +110,8 @@ class Schedule:
             folds[number.get(catalogue.ids(clip.row)[:2], 0)].append(clip)
         for fold in folds.values():
             members = set(fold)
-            left_out = clashes[[i for i, clip in enumerate(suspects) if clip in members]].any(
-                axis=0
-            )
+            own = [i for i, clip in enumerate(suspects) if clip in members]
+            left_out = clashes[own].any(axis=0)
             yield tuple(planned.training[i] for i in np.flatnonzero(~left_out)), tuple(fold)
 
     def _by_camera(self, probes: Clips) -> Iterator[tuple[str | None, Clips]]:
