@@ -5,6 +5,7 @@ depending on where it lies from the origin. With those amounts summed up each co
 a whole run of pixels costs two look-ups, and no polar image is ever formed.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -15,6 +16,8 @@ from .jit import kernel
 from .upright import HEIGHT, WIDTH, WORDS, Bits
 
 Singles = NDArray[np.float32]
+Shorts = NDArray[np.int16]
+Cells = NDArray[np.uint32]
 
 RADIAL, ANGULAR = 4, 15
 DESCRIPTORS = RADIAL * ANGULAR
@@ -35,7 +38,8 @@ def describe(views: Bits, crop: float, rows: int, columns: int = 1) -> Singles:
     image, and the others by the first. An empty area's are zero. Areas go up the left column first.
     """
     descriptors = np.zeros((len(views), rows * columns, DESCRIPTORS), np.float32)
-    _describe(views, float(crop), rows, columns, _column_sums(polar_radius(rows)), descriptors)
+    table, sums = _column_sums(polar_radius(rows)), _aligned_zeros(2 * _LANES)
+    _describe(views, float(crop), rows, columns, table, sums, descriptors)
     return descriptors.reshape(len(views), -1)
 
 
@@ -45,7 +49,7 @@ def polar_radius(rows: int) -> int:
 
 
 @cache
-def _column_sums(radius: int) -> NDArray[np.int16]:
+def _column_sums(radius: int) -> Shorts:
     """[x, y]: the real and imaginary parts of the transform of the column of pixels at x below y.
 
     Both count steps from the corner of the polar image's square, which has a blank pixel's margin.
@@ -61,7 +65,7 @@ def _column_sums(radius: int) -> NDArray[np.int16]:
     frequencies, turns = np.arange(ANGULAR, dtype=np.float32), r.min() / r[..., None] / 4
     angular = np.exp(-1j * angle[..., None] * frequencies) * np.sinc(turns * frequencies)
     radial *= density[..., None]
-    table = np.zeros((2 * reach + 1, 2 * reach + 1, 2, _LANES), np.int16)
+    table = _aligned_zeros(2 * reach + 1, 2 * reach + 1, 2, _LANES)
     for step in range(_STEPS // 2, 2 * reach - _STEPS // 2 + 1):
         pixel = slice(step - _STEPS // 2, step - _STEPS // 2 + _STEPS)
         amounts = (radial[pixel, :, :, None] * angular[pixel, :, None, :]).sum(axis=0)
@@ -70,17 +74,25 @@ def _column_sums(radius: int) -> NDArray[np.int16]:
     return table.reshape(2 * reach + 1, 2 * reach + 1, -1)
 
 
+def _aligned_zeros(*shape: int) -> Shorts:
+    """They begin on a cache line, or every vector read from them would straddle two."""
+    spare = np.zeros(math.prod(shape) + 32, np.int16)
+    return spare[-spare.ctypes.data % 64 // 2 :][: math.prod(shape)].reshape(shape)
+
+
 @kernel
 def _describe(
     views: Bits,
     crop: float,
     rows: int,
     columns: int,
-    table: NDArray[np.int16],
+    table: Shorts,
+    sums: Shorts,
     descriptors: Singles,
 ) -> None:
     runs = np.empty((3, WIDTH * HEIGHT // 2), np.float32)
     pieces = np.empty((4, WIDTH * HEIGHT // 2), np.float32)
+    cells = np.empty((3, WIDTH * HEIGHT // 2), np.uint32)
     width, height = WIDTH / columns, crop / rows
     for n in range(len(views)):
         count = _find_runs(views[n], runs)
@@ -89,12 +101,14 @@ def _describe(
             left = float(x) - WIDTH / 2 + area // rows * width
             bottom = float(y) - crop / 2 + area % rows * height
             x0, y0 = _clip(runs, count, left, bottom, width, height, pieces)
-            _transform(pieces, count, x0, y0, table, descriptors[n, area])
+            _locate(pieces, count, x0, y0, len(table), cells)
+            _transform(pieces[3], cells, count, table.reshape(-1), sums)
+            _normalise(sums, descriptors[n, area])
 
 
 @kernel
 def _find_runs(view: Bits, runs: Singles) -> int:
-    """List each run's column, lower end and upper end. Returns how many there are."""
+    """List each run's column, lower end and upper end. Returns the list's length."""
     one, ends = np.uint64(1), np.uint64(0)
     for column in range(WIDTH):
         carry = np.uint64(0)
@@ -111,7 +125,12 @@ def _find_runs(view: Bits, runs: Singles) -> int:
         if carry:
             runs[2, ends >> one] = HEIGHT
             ends += one
-    return int(np.int64(ends >> one))
+    count = np.int64(ends >> one)
+    # Empty runs fill the last vector register, which is quicker than a loop over the remainder.
+    while count % 16:
+        runs[0, count] = runs[1, count] = runs[2, count] = 0
+        count += 1
+    return int(count)
 
 
 @kernel
@@ -137,34 +156,45 @@ def _clip(
 
 
 @kernel
-def _transform(
-    pieces: Singles,
-    count: int,
-    x0: np.float32,
-    y0: np.float32,
-    table: NDArray[np.int16],
-    descriptors: Singles,
+def _locate(
+    pieces: Singles, count: int, x0: np.float32, y0: np.float32, side: int, cells: Cells
 ) -> None:
-    """The normalised magnitudes of the pieces' coefficients about the origin (x0, y0)."""
+    """Where each piece's two ends are in the table, about the origin (x0, y0)."""
     zero, steps = np.float32(0), np.float32(_STEPS)
-    middle, last = np.float32(len(table) / 2), np.float32(len(table) - 1)
-    sums = np.empty(2 * _LANES, np.float32)
-    for lane in range(2 * _LANES):
-        sums[lane] = zero
+    middle, last = np.float32(side / 2), np.float32(side - 1)
     for n in range(count):
-        breadth = pieces[3, n]
-        if breadth > zero:
-            x = np.uint32(min(max((pieces[0, n] - x0) * steps + middle, zero), last))
-            low = np.uint32(min(max((pieces[1, n] - y0) * steps + middle, zero), last))
-            high = np.uint32(min(max((pieces[2, n] - y0) * steps + middle, zero), last))
-            for lane in range(2 * _LANES):
-                sums[lane] += breadth * np.float32(
-                    np.int16(table[x, high, lane] - table[x, low, lane])
-                )
-    first = sums[0]
+        x = np.int32(min(max((pieces[0, n] - x0) * steps + middle, zero), last))
+        for end in range(2):
+            y = np.int32(min(max((pieces[1 + end, n] - y0) * steps + middle, zero), last))
+            cells[end, n] = (x * side + y) * 2 * _LANES
+
+
+@kernel
+def _transform(breadths: Singles, cells: Cells, count: int, table: Shorts, sums: Shorts) -> None:
+    """Add up the pieces' coefficients. None can outgrow `_FULL`, so 16 bits hold them."""
+    for lane in range(2 * _LANES):
+        sums[lane] = 0
+    # The pieces inside the box are listed first, since a branch on each would be mispredicted.
+    inside = np.uint64(0)
+    for n in range(count):
+        cells[2, inside] = n
+        inside += np.uint64(breadths[n] > 0)
+    for n in cells[2, :inside]:
+        breadth, low, high = breadths[n], cells[0, n], cells[1, n]
+        if breadth == 1:
+            for lane in range(np.uint32(2 * _LANES)):
+                sums[lane] += table[high + lane] - table[low + lane]
+        else:
+            for lane in range(np.uint32(2 * _LANES)):
+                part = breadth * np.float32(np.int16(table[high + lane] - table[low + lane]))
+                sums[lane] += np.int32(np.rint(part))
+
+
+@kernel
+def _normalise(sums: Shorts, descriptors: Singles) -> None:
+    first = np.float32(sums[0])
     if first >= 1:
         for k in range(DESCRIPTORS):
-            descriptors[k] = (
-                np.sqrt(sums[k] * sums[k] + sums[_LANES + k] * sums[_LANES + k]) / first
-            )
+            real, imaginary = np.float32(sums[k]), np.float32(sums[_LANES + k])
+            descriptors[k] = np.sqrt(real * real + imaginary * imaginary) / first
         descriptors[0] = first / _FULL

@@ -6,6 +6,7 @@ only that cycle's frames, and a few around it, are ever read.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -45,6 +46,11 @@ class HullCycle:
     stride: Stride
     frames: NDArray[np.int64]
     volumes: list[Volume]
+
+    @cached_property
+    def places(self) -> Floats:
+        """Where the walker is in each frame (n, 2)."""
+        return self.stride.position(self.frames)
 
 
 def hull_cycle(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -46,7 +47,7 @@ class Stride:
         lengths = np.linalg.norm(np.diff(self.feet, axis=0), axis=1)
         return bool(STEP_LENGTHS[0] < lengths.min() and lengths.max() < STEP_LENGTHS[1])
 
-    @property
+    @cached_property
     def headings(self) -> Floats:
         """The walking direction in each half, in radians from the x axis towards y."""
         x, y = np.diff(self.feet, axis=0).T

@@ -21,6 +21,7 @@ from .silhouettes import Silhouette
 from .volume import Volume
 
 Bits = NDArray[np.uint64]
+Bytes = NDArray[np.uint8]
 
 WIDTH, WORDS = 128, 3
 HEIGHT = 64 * WORDS
@@ -31,6 +32,8 @@ NEAREST = 0.8
 
 # What a view must hold: feet this far from the target, and a head this high and this far from it.
 _FEET_REACH, _TALLEST, _HEAD_REACH = 0.5, 2.05, 0.2
+_NEAR_SIDE = 1.2
+"""How much larger the near side of a walker may look than the target."""
 _WARP_MESH, _SUPERSAMPLING = 8, 2
 
 
@@ -44,10 +47,6 @@ def unpack(views: Bits) -> NDArray[np.bool_]:
     """Bits as bool images (..., HEIGHT, WIDTH), top row first."""
     columns = np.unpackbits(views.view(np.uint8), axis=-1, bitorder="little").view(bool)
     return np.swapaxes(columns, -1, -2)[..., ::-1, :]
-
-
-_BELOW = pack(np.arange(HEIGHT)[::-1, None] < np.arange(HEIGHT + 1))
-"""Row n has its lowest n bits set."""
 
 
 def upright_camera(eye: ArrayLike, target: ArrayLike) -> Camera:
@@ -83,14 +82,16 @@ def render_upright(volumes: Sequence[Volume], eyes: ArrayLike, targets: ArrayLik
     """Each volume's view (n, WIDTH, WORDS) from its eye (n, 3) to its target (n, 2)."""
     eyes = np.asarray(eyes, float)
     forward, focal, horizon = _framing(eyes, np.asarray(targets, float))
-    corners = np.array([volume.origin for volume in volumes]) - eyes
-    corners /= np.array([[volume.voxel] for volume in volumes])
-    poses = np.column_stack([corners, forward, focal, horizon]).astype(np.float32)
-    views = np.zeros((len(volumes), WIDTH, WORDS), np.uint64)
-    spans = np.empty((4, max(volume.runs.shape[1] for volume in volumes)), np.uint8)
-    for volume, pose, view in zip(volumes, poses, views, strict=True):
-        _draw(volume.runs, pose, _BELOW, spans, view)
-    return views
+    voxels = np.array([volume.voxel for volume in volumes])
+    corners = np.concatenate([volume.origin for volume in volumes]).reshape(-1, 3) - eyes
+    # A voxel that may be wider than a pixel is drawn in slices, or there would be gaps.
+    slices = np.ceil(_NEAR_SIDE * voxels / PIXEL)
+    poses = np.column_stack([corners / voxels[:, None], forward, focal, horizon, slices])
+    views = np.zeros((len(volumes), WIDTH, HEIGHT // 8), np.uint8)
+    tops = np.zeros((HEIGHT + 1) * WIDTH, np.uint8)
+    for n, volume in enumerate(volumes):
+        _draw(volume.runs, poses, n, tops, views)
+    return views.view(np.uint64)
 
 
 def _framing(eye: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
@@ -106,42 +107,58 @@ def _framing(eye: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _draw(
-    runs: NDArray[np.int16],
-    pose: NDArray[np.float32],
-    below: Bits,
-    spans: NDArray[np.uint8],
-    view: Bits,
+def _draw(runs: NDArray[np.int16], poses: Floats, n: int, tops: Bytes, views: Bytes) -> None:
+    """Draw view `n`. A run costs one store: at its lowest pixel, `tops` notes where it ends."""
+    spans, slices = np.empty(runs.shape[1], np.uint32), int(poses[n, -1])
+    for part in range(slices):
+        _project(runs, poses[n], (part + 0.5) / slices - 0.5, spans)
+        for span in spans:
+            pixel = span >> np.uint32(8)
+            tops[pixel] = max(tops[pixel], np.uint8(span))
+    _fill(tops, views[n])
+
+
+@kernel
+def _project(
+    runs: NDArray[np.int16], pose: Floats, aside: float, spans: NDArray[np.uint32]
 ) -> None:
-    """Fill each run's pixels. `pose` is the origin from the eye, in voxels, then the framing."""
-    x0, y0, z0, cos, sin = pose[0], pose[1], pose[2], pose[3], pose[4]
-    focal, horizon = pose[5], pose[6]
-    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
-    middle, right, top = np.float32(WIDTH / 2), np.float32(WIDTH - 1), np.float32(HEIGHT)
-    # Arithmetic and drawing are in separate loops, so that the first is vectorised.
+    """Give each run its lowest pixel's number and, in the last byte, the row above its highest.
+
+    `pose` is the origin from the eye, in voxels, and then the framing. Runs are moved `aside`.
+    """
+    cos, sin, focal = np.float32(pose[3]), np.float32(pose[4]), np.float32(pose[5])
+    ahead = np.float32(pose[0] * cos + pose[1] * sin)
+    right = np.float32(pose[0] * sin - pose[1] * cos + aside)
+    floor, horizon = np.float32(pose[2] - 0.5), np.float32(pose[6] + 0.5)
+    zero, one, top = np.float32(0), np.float32(1), np.float32(HEIGHT)
+    middle, edge = np.float32(WIDTH / 2), np.float32(WIDTH / 2 - 0.01)
     for run in range(runs.shape[1]):
-        x, y = x0 + np.float32(runs[0, run]), y0 + np.float32(runs[1, run])
-        scale = focal / max(x * cos + y * sin, one)
-        u = middle + scale * (x * sin - y * cos)
-        # A voxel wider than a pixel spreads over its neighbours, or there would be gaps.
-        spread = half * max(scale - one, zero)
-        first = np.int32(min(max(u - spread, zero), right))
-        last = np.int32(min(max(u + spread, zero), right))
-        base = horizon + half + scale * (z0 - half)
-        if abs(u - middle) >= middle:
-            base = scale = zero
-        spans[0, run], spans[1, run] = first, last
-        spans[2, run] = np.int32(min(max(base + scale * np.float32(runs[2, run]), zero), top))
-        spans[3, run] = np.int32(min(max(base + scale * np.float32(runs[3, run]), zero), top))
-    words, masks = view.reshape(-1), below.reshape(-1)
-    for run in range(runs.shape[1]):
-        low, high = spans[2, run], spans[3, run]
-        column = np.int64(spans[0, run])
-        while True:
-            for word in range(WORDS):
-                words[np.uint64(column * WORDS + word)] |= (
-                    masks[np.uint64(high * WORDS + word)] ^ masks[np.uint64(low * WORDS + word)]
-                )
-            if column >= spans[1, run]:
-                break
-            column += 1
+        x, y = np.float32(runs[0, run]), np.float32(runs[1, run])
+        scale = focal / max(ahead + x * cos + y * sin, one)
+        u = scale * (right + x * sin - y * cos)
+        base = horizon + scale * floor
+        low = np.int32(min(max(base + scale * np.float32(runs[2, run]), zero), top))
+        high = np.int32(min(max(base + scale * np.float32(runs[3, run]), zero), top))
+        pixel = low * WIDTH + np.int32(middle + u)
+        spans[run] = pixel << 8 | high if abs(u) < edge else 0
+
+
+@kernel
+def _fill(tops: Bytes, view: Bytes) -> None:
+    """Sweep up all columns at once, setting pixels below the highest top so far. Clears `tops`."""
+    rows = np.zeros((HEIGHT // 8 + 1, WIDTH), np.uint8)
+    highest = rows[-1]
+    for byte in range(HEIGHT // 8):
+        for column in range(WIDTH):
+            top, bits = highest[column], np.uint8(0)
+            for bit in range(8):
+                row = 8 * byte + bit
+                top = max(top, tops[row * WIDTH + column])
+                bits |= np.uint8(1 << bit) if top > np.uint8(row) else np.uint8(0)
+            highest[column], rows[byte, column] = top, bits
+    for pixel in range(len(tops)):
+        tops[pixel] = 0
+    for column in range(WIDTH):
+        if highest[column]:
+            for byte in range(HEIGHT // 8):
+                view[column, byte] = rows[byte, column]

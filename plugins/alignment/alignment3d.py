@@ -17,6 +17,9 @@ from .synthesis import sample, synthesiser
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_CYCLES_AT_ONCE = 48
+"""Enough to hide NumPy's cost per call, and few enough for their views to stay in cache."""
+
 
 class Alignment3d(DescriptorMethod, VolumeMethod):
     """Renders each enrolled cycle where the probe walked, and compares Fourier descriptors."""
@@ -44,7 +47,7 @@ class Alignment3d(DescriptorMethod, VolumeMethod):
         for caption, cycle, distances in zip(
             case.candidates, cycles, self._distances(case.template, cycles), strict=True
         ):
-            views = np.split(synthesiser(probe)(cycle), 2)[distances.argmin()]
+            views = np.split(synthesiser(probe)([cycle]), 2)[distances.argmin()]
             renderings[caption] = views
         draw_alignment(figure, _track(case.probe), probe, renderings)
 
@@ -56,14 +59,15 @@ class Alignment3d(DescriptorMethod, VolumeMethod):
         seen = self.describe(probe.views, crop)
         synthesise = synthesiser(probe)
         distances = np.empty((len(cycles), 2), np.float32)
-        for row, cycle in enumerate(cycles):
-            synthetic = self.describe(synthesise(cycle), crop)
-            distances[row] = cycle_distance(seen, synthetic.reshape(2, self.frames, -1))
+        for start in range(0, len(cycles), _CYCLES_AT_ONCE):
+            rows = slice(start, start + _CYCLES_AT_ONCE)
+            synthetic = self.describe(synthesise(cycles[rows]), crop)
+            distances[rows] = cycle_distance(seen, synthetic.reshape(-1, 2, *seen.shape))
         return distances
 
 
 def _mean_height(views: Bits) -> float:
-    filled = unpack(views).max(axis=2)
+    filled = unpack(np.bitwise_or.reduce(views, axis=1, keepdims=True))[..., 0]
     return HEIGHT - float(np.mean(filled.argmax(axis=1) + filled[:, ::-1].argmax(axis=1)))
 
 

@@ -1,6 +1,6 @@
 """Phase normalisation, 3D alignment and synthetic silhouettes (section 2.3)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,11 +16,11 @@ def sample(probe: UprightCycle, count: int) -> UprightCycle:
     return replace(probe, frames=probe.frames[chosen], views=probe.views[chosen])
 
 
-def synthesiser(probe: UprightCycle) -> Callable[[HullCycle], Bits]:
-    """Renders an enrolled cycle as the probe's camera would have seen it in each of its frames.
+def synthesiser(probe: UprightCycle) -> Callable[[Sequence[HullCycle]], Bits]:
+    """Renders enrolled cycles as the probe's camera would have seen them in each of its frames.
 
-    A silhouette does not show which foot is planted, so there are twice as many views as frames:
-    first with the cycles' halves paired in order, and then crosswise.
+    A silhouette does not show which foot is planted, so each has twice as many views as frames:
+    first with the two cycles' halves paired in order, and then crosswise.
     """
     phases = probe.stride.phase(probe.frames)
     halves = (phases >= 0.5).astype(int)
@@ -32,12 +32,16 @@ def synthesiser(probe: UprightCycle) -> Callable[[HullCycle], Bits]:
     x, y = (probe.eye[:2] - probe.stride.position(probe.frames)).T
     from_walker = np.tile((x + 1j * y) * np.exp(-1j * probe.stride.headings[halves]), 2)
 
-    def synthesise(cycle: HullCycle) -> Bits:
-        chosen = cycle.stride.nearest(cycle.frames, paired_phases)
-        to_eye = from_walker * np.exp(1j * cycle.stride.headings)[paired]
-        feet = cycle.stride.position(cycle.frames[chosen])
+    def synthesise(cycles: Sequence[HullCycle]) -> Bits:
+        volumes, places = [], []
+        for cycle in cycles:
+            chosen = cycle.stride.nearest(cycle.frames, paired_phases)
+            volumes += [cycle.volumes[position] for position in chosen.tolist()]
+            places.append(cycle.places[chosen])
+        headings = np.exp(1j * np.array([cycle.stride.headings for cycle in cycles]))
+        to_eye, feet = np.ravel(from_walker * headings[:, paired]), np.concatenate(places)
         eyes = np.full((len(feet), 3), probe.eye[2])
         eyes[:, 0], eyes[:, 1] = feet[:, 0] + to_eye.real, feet[:, 1] + to_eye.imag
-        return render_upright([cycle.volumes[position] for position in chosen.tolist()], eyes, feet)
+        return render_upright(volumes, eyes, feet)
 
     return synthesise
