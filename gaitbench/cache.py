@@ -35,7 +35,7 @@ class Missing(Exception):
 class Entry(NamedTuple):
     last_used: float
     size: int
-    path: Path
+    path: str
 
 
 def location() -> Path:
@@ -129,10 +129,10 @@ def trim(size: int) -> None:
     for entry in entries:
         if excess <= 0:
             break
-        if entry.path.is_dir():
-            shutil.rmtree(entry.path, ignore_errors=True)
+        if (path := Path(entry.path)).is_dir():
+            shutil.rmtree(path, ignore_errors=True)
         else:
-            entry.path.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
         excess -= entry.size
 
 
@@ -156,9 +156,11 @@ def _read(key: str) -> memoryview:
 
 
 def _entries(kind: Path) -> Iterator[Entry]:
-    for path in kind.iterdir():
-        with suppress(FileNotFoundError):  # Another run may be trimming too.
-            status = path.stat()
-            inside = path.rglob("*") if kind.name == "scratch" else ()
-            size = status.st_size + sum(file.stat().st_size for file in inside)
-            yield Entry(status.st_mtime, size, path)
+    holds_folders = kind.name == "scratch"
+    with os.scandir(kind) as found:  # Making a `Path` of each would take most of the time.
+        for each in found:
+            with suppress(FileNotFoundError):  # Another run may be trimming too.
+                status = each.stat()
+                inside = Path(each).rglob("*") if holds_folders else ()
+                size = status.st_size + sum(file.stat().st_size for file in inside)
+                yield Entry(status.st_mtime, size, each.path)

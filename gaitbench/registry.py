@@ -1,11 +1,9 @@
 """Finds the installed plugins. One that is broken is reported, and the rest still work."""
 
-import ast
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
 import pluggy
@@ -13,6 +11,7 @@ import pluggy
 from . import hookspecs
 from .errors import GaitbenchError, nearest_hint
 from .hookspecs import API_VERSION, Listing
+from .imports import import_fault
 
 if TYPE_CHECKING:
     from .cards import Card
@@ -58,7 +57,7 @@ class Registry:
             for offers in self.offers.values()
             for name, offer in offers.items()
             if offer.package != "gaitbench" and isinstance(offer.listing.target, str)
-            if (cause := _import_fault(offer.listing.target.partition(":")[0]))
+            if (cause := import_fault(offer.listing.target.partition(":")[0]))
         ]
 
     def add(self, kind: Kind, offer: Offer) -> None:
@@ -98,24 +97,6 @@ def cards() -> dict[str, "Card"]:
             except (OSError, ValueError):
                 continue  # Reported when that data set is used.
     return found
-
-
-def _import_fault(module: str) -> str | None:
-    from .sources import locate
-
-    needed = [module]
-    if path := locate(module):
-        try:
-            statements = ast.parse(path.read_bytes(), path.name).body
-        except SyntaxError as error:
-            return str(error)
-        for statement in statements:
-            if isinstance(statement, ast.Import):
-                needed += [alias.name for alias in statement.names]
-            elif isinstance(statement, ast.ImportFrom) and not statement.level:
-                needed.append(str(statement.module))
-    absent = [name for name in needed if not find_spec(name.partition(".")[0])]
-    return f"{absent[0]} is not installed" if absent else None
 
 
 def _distribution(point: EntryPoint) -> tuple[str, str]:

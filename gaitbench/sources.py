@@ -1,17 +1,13 @@
 """Hashes of the code behind a plugin, so that an edit never leaves a stale result in the cache."""
 
-import ast
 import inspect
 import io
 import os
 import pickletools
-import re
 import sys
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,11 +15,11 @@ from typing import Any
 import cloudpickle
 
 from .hashing import digest, file_digest, is_file
+from .imports import FILE_NAME, is_library, locate, mentions, top_level
 
 FILE_MODULE_PREFIX = "_gaitbench_file_"
 """Starts the module name of a user's file. The name changes whenever the file does."""
 
-_FILE_NAME = re.compile(r"\A[\w ./\\:-]{1,200}\.\w+\Z")
 _STARTED = time.time_ns()
 
 
@@ -43,7 +39,7 @@ def source_of(code: Any, state: object = None) -> Source:
     pieces = [
         piece
         for piece in getattr(code, "__mro__", [code])
-        if (package := _package(piece)) == _package(code) or not _is_library(package)
+        if (package := _package(piece)) == _package(code) or not is_library(package)
     ]
     homes = [module for piece in pieces if (module := inspect.getmodule(piece))]
     files: dict[Path, str] = {}
@@ -61,9 +57,10 @@ def source_of(code: Any, state: object = None) -> Source:
     # Scripts and notebooks, unlike packages, also name files from the current folder.
     for path, name in files.items():
         if "." not in name and ":" not in name and path.name != "__init__.py":
-            texts.update(_mentions(path, path.stat().st_mtime_ns)[1])
-    outside = () if _package(code) == "gaitbench" else ("gaitbench",)
-    own = digest(sorted(hashes[path] for path in files if _top(files[path]) not in outside), live)
+            texts.update(mentions(path).texts)
+    borrowed = () if _package(code) == "gaitbench" else ("gaitbench",)
+    owned = (path for path, name in files.items() if top_level(_module(name)) not in borrowed)
+    own = digest(sorted(hashes[path] for path in owned), live)
     key = digest(
         own,
         getattr(code, "__qualname__", None),
@@ -81,24 +78,9 @@ def source_of(code: Any, state: object = None) -> Source:
 
 def named_files(path: Path) -> dict[Path, str]:
     """The content of the files that a script names, beside itself or from the current folder."""
-    texts = _mentions(path, path.stat().st_mtime_ns)[1]
+    texts = mentions(path).texts
     places = (folder / text for folder in (path.parent, Path.cwd()) for text in texts)
     return {place: _content(place) for place in places if is_file(place)}
-
-
-def hidden_neighbour(path: Path) -> tuple[Path, Path] | None:
-    """A module beside a script that it imports, and the user's namesake that would be loaded."""
-    seen, pending = {path}, [path]
-    while pending:
-        file = pending.pop()
-        for name in sorted({_top(name) for _, name in _mentions(file, file.stat().st_mtime_ns)[0]}):
-            places = {path.parent / f"{name}.py", path.parent / name / "__init__.py"}
-            for beside in filter(is_file, places - seen):
-                if not _is_library(name) and (found := locate(name)) and not found.samefile(beside):
-                    return beside, found
-                seen.add(beside)
-                pending.append(beside)
-    return None
 
 
 def outdated_modules() -> list[str]:
@@ -118,7 +100,7 @@ def _follow(path: Path, name: str, own: str, files: dict[Path, str], libraries: 
     if path in files:
         return
     files[path] = name
-    imports, texts = _mentions(path, path.stat().st_mtime_ns)
+    imports, texts = mentions(path)
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
     for level, imported in imports:
         if level:
@@ -130,41 +112,10 @@ def _follow(path: Path, name: str, own: str, files: dict[Path, str], libraries: 
 
 
 def _follow_import(module: str, own: str, files: dict[Path, str], libraries: set[str]) -> None:
-    if _top(module) != own and _is_library(_top(module)):
-        libraries.add(_top(module))
+    if top_level(module) != own and is_library(top_level(module)):
+        libraries.add(top_level(module))
     elif found := locate(module):
         _follow(found, module, own, files, libraries)
-
-
-@cache
-def _mentions(path: Path, _modified: int) -> tuple[list[tuple[int, str]], list[str]]:
-    """What a file imports, with each import's level, and its texts that might name data files."""
-    imports, texts = [], []
-    try:
-        tree = ast.parse(path.read_bytes())
-    except SyntaxError:  # Importing it will say so.
-        return [], []
-    for node in _running_nodes(tree):
-        if isinstance(node, ast.Import):
-            imports += [(0, alias.name) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module = node.module or ""
-            imports += [(node.level, module)] if module else []
-            imports += [(node.level, f"{module}.{alias.name}".strip(".")) for alias in node.names]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            texts += _FILE_NAME.findall(node.value)
-    return imports, texts
-
-
-def _running_nodes(tree: ast.AST) -> Iterator[ast.AST]:
-    pending = [tree]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
-            pending += node.orelse
-        else:
-            yield node
-            pending += ast.iter_child_nodes(node)
 
 
 def _content(path: Path) -> str:
@@ -178,40 +129,13 @@ def _content_at(path: Path, _modified: int) -> str:
     return file_digest(path)
 
 
-def _origin(package: str) -> Path | None:
-    """A top-level module's file, or its folder if it is a package, found without importing it."""
-    if package in sys.stdlib_module_names or package in ("", "__main__"):
-        return None
-    if not (spec := find_spec(package)):
-        return None
-    place = next(iter(spec.submodule_search_locations or ()), spec.origin)
-    return Path(place) if place else None
-
-
-def locate(module: str) -> Path | None:
-    """A module's source file, found without importing anything."""
-    if not (origin := _origin(_top(module))):
-        return None
-    path = origin.joinpath(*module.split(".")[1:])
-    candidates = (path.with_suffix(".py"), path / "__init__.py")
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
-
-
-def _is_library(package: str) -> bool:
-    """Whether it is installed code that changes only by an upgrade."""
-    if package in ("gaitbench", "__main__"):
-        return False
-    origin = _origin(package)
-    return origin is None or origin.parent.name in ("site-packages", "dist-packages")
-
-
 def _library_stamp(package: str) -> int | None:
     path = locate(package)
     return path.stat().st_mtime_ns if path else None
 
 
 def _edited_since_start(path: Path, module: str) -> bool:
-    module = module.removesuffix(":data")
+    module = _module(module)
     imported = module in sys.modules and not module.startswith(FILE_MODULE_PREFIX)
     return imported and _STARTED < path.stat().st_mtime_ns <= time.time_ns()
 
@@ -241,18 +165,19 @@ def _live_state(code: Any, used: set[str], texts: set[str]) -> str:
             is_module = isinstance(thing, ModuleType)
             used.add(thing.__name__ if is_module else str(getattr(thing, "__module__", "")))
             if isinstance(thing, Path):
-                texts.update(_FILE_NAME.findall(str(thing)))
+                texts.update(FILE_NAME.findall(str(thing)))
             return super().reducer_override(thing)
 
     Watchful(pickled := io.BytesIO()).dump(code)
     for _, argument, _ in pickletools.genops(pickled.getvalue()):
-        texts.update(_FILE_NAME.findall(argument) if isinstance(argument, str) else ())
+        texts.update(FILE_NAME.findall(argument) if isinstance(argument, str) else ())
     return digest(pickled.getvalue().hex())
 
 
+def _module(name: str) -> str:
+    """A data file goes by the module that names it, with `:data` added."""
+    return name.removesuffix(":data")
+
+
 def _package(code: Any) -> str:
-    return _top(code.__name__ if isinstance(code, ModuleType) else code.__module__)
-
-
-def _top(module: str) -> str:
-    return module.partition(".")[0].removesuffix(":data")
+    return top_level(code.__name__ if isinstance(code, ModuleType) else code.__module__)

@@ -9,7 +9,8 @@ from typing import Any
 
 from .errors import GaitbenchError, nearest_hint
 from .hashing import digest, file_digest
-from .sources import FILE_MODULE_PREFIX, hidden_neighbour, named_files
+from .imports import hidden_neighbour
+from .sources import FILE_MODULE_PREFIX, named_files
 
 _named: dict[Path, dict[Path, str]] = {}
 
