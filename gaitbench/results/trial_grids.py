@@ -48,9 +48,13 @@ def trial_grids(found: list[Point], metric: str, label: str, matrices: int) -> l
             continue
         down, across = f"gallery {axis}", f"probe {axis}"
         by_method = grouped(alike, lambda point: point.method)
-        if len(by_method) > 1 and any(point.in_mean for point in alike):
+        averaged = [point for point in alike if point.in_mean]
+        if len(keys) == 3 and len(_by_the_rest(averaged, down, across)) > 1:
+            (third,) = set(keys) - {down, across}
+            grids.append(_by_label(alike, third, metric, f"{label} by {third}", (down, across)))
+        if len(by_method) > 1 and averaged:
             title = f"{label} by {across}, mean over each {down}"
-            grids.append(_by_label(alike, across, metric, title, merged=down))
+            grids.append(_by_label(alike, across, metric, title, (down,)))
         for method, own in list(by_method.items())[:matrices]:
             for rest, cells in _by_the_rest(own, down, across).items():
                 title = f"{method}{rest and ', '}{rest}: {label}, {down} down, {across} across"
@@ -112,7 +116,7 @@ def _values(found: list[Point], *keys: str) -> list[str]:
     return natsorted(values) if all(value[:1].isdigit() for value in values) else values
 
 
-def _by_the_rest(found: list[Point], *taken: str | None) -> dict[str, list[Point]]:
+def _by_the_rest(found: list[Point], *taken: str) -> dict[str, list[Point]]:
     def rest(point: Point) -> str:
         return ", ".join(
             f"{key} {value}" for key, value in point.labels.items() if key not in taken
@@ -127,10 +131,11 @@ def _mean(found: Iterable[Point]) -> float | None:
 
 
 def _by_label(
-    found: list[Point], across: str, metric: str, title: str, merged: str | None = None
+    found: list[Point], across: str, metric: str, title: str, merged: tuple[str, ...] = ()
 ) -> Grid:
+    """Each cell is the mean over the labels that are `merged`."""
     columns, rows = _values(found, across), []
-    parts = _by_the_rest(found, across, merged)
+    parts = _by_the_rest(found, across, *merged)
     for rest, part in parts.items():
         for method, own in grouped(part, lambda point: point.method).items():
             cells = grouped(own, lambda point: point.labels[across])

@@ -7,6 +7,7 @@ from typing import Self
 
 from ..errors import GaitbenchError
 from ..scoring.figures import MEANS, METRICS, check_metric
+from ..scoring.significance import FEWEST_PEOPLE
 from . import layout, output
 from .boards import Board, grouped
 from .comparison import Comparison, Difference, compare, spelt_p
@@ -56,7 +57,9 @@ def show_comparisons(
     if 0 < len(clean) < len(shared) and not (everything or selection.board_ids):
         warn(f"Left out {plural(len(shared) - len(clean), 'board')} of spoilt probes; see --all.")
         shared = clean
-    found = [(board, pairs, compare(board, pairs, len(shared))) for board, pairs in shared]
+    # A board too small for any verdict cannot give a false one, so it costs the rest nothing.
+    asked = max(1, sum(board.shares.shape[1] >= FEWEST_PEOPLE for board, _ in shared))
+    found = [(board, pairs, compare(board, pairs, asked)) for board, pairs in shared]
 
     def sections() -> list[Section]:
         if sum(len(pairs) for _, pairs in shared) > _MOST_IN_FULL:

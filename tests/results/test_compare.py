@@ -98,6 +98,14 @@ def test_asking_on_two_boards_doubles_p(cli):
     assert [(row["p_value"], row["better"]) for row in found] == [(4 / 2**6, None)] * 2
 
 
+def test_a_board_too_small_for_a_verdict_does_not_weaken_the_others(cli):
+    for data, people in (("real", 10), ("toy", 5)):
+        keep("good", 0, people, data_fingerprint=data)
+        keep("poor", 6, people, data_fingerprint=data)
+    found = cli("compare", "good", "poor", "-f", "json").json
+    assert {row["better"]: row["p_value"] for row in found} == {"good": 2 / 2**6, None: 2 / 2**5}
+
+
 @pytest.mark.parametrize("metric", ["rank1", "map"])
 def test_differences_are_those_of_the_leaderboard(cli, metric):
     for name, skill in (("a", 3), ("b", 1)):

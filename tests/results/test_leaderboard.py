@@ -1,6 +1,7 @@
 import csv
 import io
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -180,3 +181,17 @@ def test_a_robustness_sweep_is_one_table_with_the_mildest_first(cli):
     assert header == ["method", "1", "0.5", "0.25"]
     assert float(figures[1]) > float(figures[2]) > float(figures[3])
     assert (len(places(text)), len(places(cli("leaderboard", "--all").stdout))) == (1, 3)
+
+
+def test_several_matrices_are_summed_up_by_their_means_off_the_diagonal(cli):
+    def trial(condition, enrolled, probed):
+        hit = enrolled == probed or (condition, probed) != ("coat", "1")
+        labels = {"condition": condition, "gallery view": enrolled, "probe view": probed}
+        return trial_of(
+            [[0, 1] if hit else [1, 0]], [0], [0, 1], labels, in_overall=enrolled != probed
+        )
+
+    trials = [trial(*each) for each in product(("bag", "coat"), "12", "12")]
+    store.save(run_of(trials), Path("leaderboards"))
+    words = cli("leaderboard").stdout.partition("rank-1 by condition")[2].split()
+    assert (words[:3], words[4:7]) == (["method", "bag", "coat"], ["m", "100", "50.0"])
