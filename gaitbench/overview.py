@@ -6,13 +6,33 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 
+from .errors import GaitbenchError, nearest_hint
 from .registry import Kind, installed
 
 KINDS: dict[str, Kind] = {"methods": "method", "datasets": "dataset", "protocols": "protocol"}
 _HEADINGS = {"methods": "Methods", "datasets": "Data sets", "protocols": "Protocols"}
 
 
-def show_offers(kinds: list[str]) -> None:
+def show_listing(word: str | None, name: str | None) -> None:
+    """`word` is a kind, as in `methods`, or else a name of any kind."""
+    if word is None or (word in KINDS and name is None):
+        _show_offers([word] if word else list(KINDS))
+    elif name is not None:
+        if word not in KINDS:
+            raise GaitbenchError(f"There is no kind '{word}'. {nearest_hint(word, KINDS)}")
+        _show_parameters(KINDS[word], name)
+    else:
+        offers = installed().offers
+        if not (kinds := [kind for kind in KINDS.values() if word in offers[kind]]):
+            known = {*KINDS, *(each for names in offers.values() for each in names)}
+            raise GaitbenchError(f"Nothing is named '{word}'. {nearest_hint(word, known)}")
+        for position, kind in enumerate(kinds):
+            if position:
+                print()
+            _show_parameters(kind, word)
+
+
+def _show_offers(kinds: list[str]) -> None:
     registry, table = installed(), _table(Column(style="cyan", no_wrap=True), Column())
     table.show_header = False
     for kind in kinds:
@@ -30,26 +50,23 @@ def show_offers(kinds: list[str]) -> None:
             console.print(f"  {fault.package}: {fault.cause}", soft_wrap=True)
 
 
-def show_parameters(kind: Kind, name: str) -> None:
+def _show_parameters(kind: Kind, name: str) -> None:
     from .choices import choose
 
     model, console = choose(kind, name).model, _console()
-    console.print(name, style="bold cyan")
-    console.print(
-        inspect.cleandoc(model.__doc__ or "")
-        .replace("\n\n", "\0")
-        .replace("\n", " ")
-        .replace("\0", "\n\n")
-    )
+    console.print(f"{name} ({kind})", style="bold cyan")
+    paragraphs = inspect.cleandoc(model.__doc__ or "").split("\n\n")
+    console.print("\n\n".join(each.replace("\n", " ") for each in paragraphs))
     table = _table(
         Column("--set", style="cyan", no_wrap=True), Column("default"), Column("meaning")
     )
     prefix = "" if kind == "method" else f"{kind}."
     for parameter, field in model.model_fields.items():
-        default = (
-            "required" if field.is_required() else field.get_default(call_default_factory=True)
+        text = (
+            "required"
+            if field.is_required()
+            else _typed(field.get_default(call_default_factory=True))
         )
-        text = ",".join(map(str, default)) if isinstance(default, tuple | list) else str(default)
         table.add_row(prefix + parameter, text, " ".join((field.description or "").split()))
     console.print()
     console.print(table if table.rows else "It has no parameters.")
@@ -70,6 +87,12 @@ def show_cache() -> None:
     )
     if table.rows:
         console.print(table)
+
+
+def _typed(default: object) -> str:
+    if isinstance(default, tuple | list):
+        return ",".join(map(_typed, default))
+    return str(default).lower() if default is None or isinstance(default, bool) else str(default)
 
 
 def _table(*columns: Column) -> Table:

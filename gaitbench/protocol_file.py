@@ -153,7 +153,7 @@ def _groups(rows: pa.Table, names: tuple[str, ...]) -> list[tuple[dict[str, str]
 def _selected(index: pa.Table, role: str, selection: Selection) -> pa.Table:
     for name, values in selection.items():
         if isinstance(values, tuple) and not _among(present := distinct(index, name), values):
-            found = ", ".join(present[:8]) + ", ..." * (len(present) > 8)
+            found = ", ".join(present[:8]) + f" and {len(present) - 8} more" * (len(present) > 8)
             raise Unsuitable(
                 f"The protocol wants {name} {', '.join(values)} for its {role}, "
                 f"and the data has none of those: it has {found}."

@@ -1,7 +1,10 @@
 """The command line: a module per command, each importing what is heavy only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -30,6 +33,27 @@ for name, module in {
     app.command(name, cls=StrictCommand)(module.command)
 app.add_typer(plugin.app, name="plugin")
 app.add_typer(cache.app, name="cache")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gaitbench {version('gaitbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    # Most of what a command makes lives until the end. Searching it for garbage, often on the way
+    # and once more on leaving, would take a quarter of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -10,7 +10,7 @@ def command(
     dataset: options.DataSet,
     out: Annotated[Path, typer.Option("--out", "-o", help="A new or empty folder.")],
     root: options.Root = None,
-    settings: options.Settings = None,
+    settings: options.DataSetSettings = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Write a data set as sequences.csv, cameras.json and PNG masks, which `folder` reads."""

@@ -9,7 +9,7 @@ from . import options
 def command(
     dataset: options.DataSet,
     root: options.Root = None,
-    settings: options.Settings = None,
+    settings: options.DataSetSettings = None,
     sheet: Annotated[
         Path | None,
         typer.Option(help="Where to draw the contact sheet. By default, NAME-contact-sheet.png."),

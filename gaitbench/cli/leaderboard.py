@@ -1,8 +1,5 @@
 """`gaitbench leaderboard`"""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Option
@@ -29,21 +26,9 @@ def command(
     format: options.Format = "table",
 ) -> None:
     """Rank the stored results."""
-    with _without_collection():
-        from ..registry import cards
-        from ..results.leaderboard import View
-        from ..results.selection import Selection
+    from ..registry import cards
+    from ..results.leaderboard import View
+    from ..results.selection import Selection
 
-        chosen = Selection(leaderboards, method or (), dataset or (), protocol or (), board or ())
-        View(chosen, cards(), metric, by, top, everything, quoted).show(format)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Nearly all that is made here lives until the end, so looking for garbage is wasted time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+    chosen = Selection(leaderboards, method or (), dataset or (), protocol or (), board or ())
+    View(chosen, cards(), metric, by, top, everything, quoted).show(format)

@@ -1,18 +1,15 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 
 def command(
     kind: Annotated[
-        Literal["methods", "datasets", "protocols"] | None, typer.Argument(help="Only this kind.")
+        str | None, typer.Argument(help="Only `methods`, `datasets` or `protocols`; or a NAME.")
     ] = None,
     name: Annotated[str | None, typer.Argument(help="Show this one's parameters.")] = None,
 ) -> None:
     """Show the installed methods, data sets and protocols."""
-    from ..overview import KINDS, show_offers, show_parameters
+    from ..overview import show_listing
 
-    if kind and name:
-        show_parameters(KINDS[kind], name)
-    else:
-        show_offers([kind] if kind else list(KINDS))
+    show_listing(kind, name)

@@ -26,9 +26,13 @@ Settings = Annotated[
         "--set",
         "-s",
         metavar="NAME=VALUE",
-        help="Set a method's parameter; a list such as frames=10,20 sweeps it. "
-        "dataset.NAME, protocol.NAME and probes.NAME reach the others.",
+        help="Set a method's parameter. dataset.NAME, protocol.NAME and probes.NAME reach the "
+        "others. In `run`, a list such as frames=10,20 sweeps it.",
     ),
+]
+DataSetSettings = Annotated[
+    list[str] | None,
+    Option("--set", "-s", metavar="dataset.NAME=VALUE", help="Set a parameter of the data set."),
 ]
 Jobs = Annotated[
     int | None,

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -97,6 +98,17 @@ def test_list_shows_plugins_and_their_parameters(cli):
     assert all(name in cli("list").stdout for name in ("alignment3d", "sim-studio", "same-view"))
     assert "same-view" not in cli("list", "methods").stdout
     assert "dataset.people" in cli("list", "datasets", "sim-studio").stdout
+    assert cli("list", "gei").stdout == cli("list", "methods", "gei").stdout != ""
+    assert "Did you mean 'methods'?" in cli("list", "method").stderr
+
+
+def test_the_version_can_be_cited(cli):
+    assert cli("--version").stdout == f"gaitbench {version('gaitbench')}\n"
+
+
+def test_only_run_sweeps(cli):
+    for command in (("inspect",), ("explain", "-m", "gei", "-p", "same-view")):
+        assert "Only `run` sweeps" in cli(*command, *BLOCKS, "-s", "dataset.people=2,3").stderr
 
 
 @pytest.mark.parametrize("argument", ["list", "--help"])
