@@ -31,16 +31,20 @@ def command(
     from ..api import run
     from ..settings import parse_settings
 
-    results = run(
-        method,
-        protocol,
-        dataset,
-        root=root,
-        set=parse_settings(settings or ()),
-        jobs=jobs,
-        scheduler=scheduler,
-        leaderboards=leaderboards,
-    )
+    try:
+        results = run(
+            method,
+            protocol,
+            dataset,
+            root=root,
+            set=parse_settings(settings or ()),
+            jobs=jobs,
+            scheduler=scheduler,
+            leaderboards=leaderboards,
+        )
+    except KeyboardInterrupt:
+        print("Stopped. The same command continues from the finished work.", file=sys.stderr)
+        raise
     results.show(format)
     for failure in results.failures:
         print(f"Error: {failure}", file=sys.stderr)

@@ -1,9 +1,11 @@
 """Lends the workers of an existing Dask cluster, once they are known to share our files."""
 
 import secrets
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,17 @@ from ..sources import outdated_modules
 from ..user_files import forget_file
 
 _CONNECT_SECONDS = 10
-_FIRST_WORKER_SECONDS = 600
+_WORKER_SECONDS = 600
 
 
 @contextmanager
-def connect(address: str, paths: tuple[Path, ...]) -> Iterator[tuple[Executor, int]]:
-    """The cluster as an executor, and its number of threads. `paths` must exist on every worker."""
+def connect(
+    address: str, paths: tuple[Path, ...]
+) -> Iterator[tuple[Executor, int, Callable[[], None]]]:
+    """The cluster as an executor, its number of threads, and what to call when it falls silent.
+
+    `paths` must exist on every worker.
+    """
     try:
         from distributed import Client
     except ImportError:
@@ -30,13 +37,29 @@ def connect(address: str, paths: tuple[Path, ...]) -> Iterator[tuple[Executor, i
     except (OSError, ValueError):
         raise GaitbenchError(f"No Dask scheduler answers at {address}.") from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise GaitbenchError(f"The Dask cluster at {address} has no workers.") from None
+        _await_a_worker(client, address)
         threads = client.nthreads()
         _check_workers(client, threads, paths)
-        yield client.get_executor(pure=False), len(threads)
+        yield (
+            client.get_executor(pure=False),
+            len(threads),
+            partial(_await_a_worker, client, address),
+        )
+
+
+def _await_a_worker(client: Any, address: str) -> None:
+    """A batch system may start them late, or end them all at once."""
+    try:
+        if not client.nthreads():
+            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise GaitbenchError(
+            f"The Dask cluster at {address} has no workers. Start some, and run again: "
+            "the finished work is kept."
+        ) from None
+    except OSError:
+        raise GaitbenchError(f"The scheduler at {address} was lost.") from None
 
 
 def _check_workers(client: Any, threads: dict[str, int], paths: tuple[Path, ...]) -> None:

@@ -29,6 +29,7 @@ _CHUNKS_PER_WORKER = 32
 _LARGEST_CHUNK = 64
 _QUEUE_PER_WORKER = 3
 _CLUSTER_QUEUE = 2048
+_SILENCE_SECONDS = 10
 
 
 class Job(NamedTuple):
@@ -64,6 +65,7 @@ class Workers:
         self._paths = (*self._files, root) if root else self._files
         self._progress = progress
         self._executor: Executor | None = None
+        self._on_silence: Callable[[], None] = lambda: None
         self._resources = ExitStack()
         self._peaks: dict[object, int] = {}
         self._wrote = False
@@ -123,7 +125,9 @@ class Workers:
         try:
             running = set(islice(submitted, queue))
             while running:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
+                done, running = wait(running, _SILENCE_SECONDS, FIRST_COMPLETED)
+                if not done:
+                    self._on_silence()
                 for process, peak, finished in (future.result() for future in done):
                     self._peaks[process] = peak
                     yield finished
@@ -146,7 +150,8 @@ class Workers:
             return self._resources.enter_context(local_pool(self.count))
         from .cluster import connect
 
-        executor, self.count = self._resources.enter_context(connect(self._scheduler, self._paths))
+        cluster = connect(self._scheduler, self._paths)
+        executor, self.count, self._on_silence = self._resources.enter_context(cluster)
         return executor
 
 

@@ -91,6 +91,7 @@ def test_an_interrupted_run_leaves_no_worker_and_continues_from_its_finished_wor
     _, stderr = process.communicate(timeout=30)  # An orphan would hold the pipes open.
     assert process.returncode != 0
     assert "Traceback" not in stderr
+    assert ("The same command continues" in stderr) == (stop == signal.SIGINT)
     assert not list(Path().glob("leaderboards/*.parquet"))
 
     Path("hold").unlink()
@@ -176,3 +177,11 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
         connect(cluster, (Path("elsewhere"),)),
     ):
         pass
+
+    # The last worker dies, and none comes.
+    monkeypatch.setattr("gaitbench.running.workers._SILENCE_SECONDS", 0.1)
+    monkeypatch.setattr("gaitbench.running.cluster._WORKER_SECONDS", 0.2)
+    sys.modules.pop("edited_later")
+    os.utime("edited_later.py", (0, 0))
+    with pytest.raises(GaitbenchError, match="has no workers"):
+        support.score(lambda sequence: os._exit(1), scheduler=cluster)
