@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
+import kornia_rs
 import numpy as np
 
 from . import cache
@@ -21,7 +21,7 @@ from .running.catalogue import ID_COLUMNS, Catalogue
 from .running.plan import some
 from .running.workers import Job, Workers
 from .vision.errors import Unusable
-from .vision.silhouettes import Silhouettes
+from .vision.silhouettes import Silhouette, Silhouettes, Size
 
 _OWN_COLUMNS = ("source", "fps", "fitted", "calibration", "volumes")
 _FORMULA = re.compile(r"^(?='*[=+\-@])")
@@ -153,11 +153,17 @@ def _write_frames(load: Callable[[], Silhouettes], folder: Path) -> _Written:
     if silhouettes.frames.min(initial=0) < 0:
         raise GaitbenchError("Frame numbers below 0 cannot be written as file names.")
     count = len(silhouettes) if all(silhouettes.size) else 0
-    for position in range(count):
-        image = silhouettes[position].image(silhouettes.size).view(np.uint8)
-        _, encoded = cv2.imencode(".png", image, [cv2.IMWRITE_PNG_BILEVEL, 1])
-        (folder / f"{silhouettes.frames[position]:05}.png").write_bytes(encoded.tobytes())
+    for position, frame in enumerate(silhouettes.frames[:count]):
+        (folder / f"{frame:05}.png").write_bytes(_png(silhouettes[position], silhouettes.size))
     return _Written(count, silhouettes.fitted, silhouettes.unreadable)
+
+
+def _png(silhouette: Silhouette, size: Size) -> bytes:
+    """With 8 bits a pixel: that is three times as fast to write as 1 bit, and twice to read."""
+    image = np.zeros((size[1], size[0], 1), np.uint8)
+    box = np.s_[silhouette.top : silhouette.bottom, silhouette.left : silhouette.right, 0]
+    image[box] = silhouette.mask * np.uint8(255)
+    return kornia_rs.image.Image(image).encode("png", compress_level=1)
 
 
 def _write_volumes(recording: Recording, folder: Path) -> None:
