@@ -138,7 +138,7 @@ def _calibration(found: Survey) -> str:
     catalogue, recordings = found.catalogue, found.catalogue.recordings
     names = {each.camera for each in recordings if each.calibration is not None}
     if not names:
-        return "none"
+        return "not given"
     unseen, looks = set(names), Counter[str]()
     for row, recording in enumerate(recordings):
         if (

@@ -42,6 +42,7 @@ def test_inspect_counts_and_finds_each_fault(cli, tmp_path):
     assert (found["protocols"]["casia-c"], found["methods"]["gei"]) == (None, None)
     assert "trajectory" in found["protocols"]["straight-curved"]
     assert "calibration" in found["methods"]["alignment3d"]
+    assert found["calibration"] == "not given"
     assert (cv2.imread(found["sheet"]) == 255).mean() > 0.05
     assert "007/fn02/side" in cli("inspect", "-d", "casia-c", "--root", root).stdout
 
