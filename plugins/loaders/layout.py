@@ -1,7 +1,6 @@
 """The engine: from a root to recordings. Each data set changes only what is particular to it."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,11 +11,11 @@ from pydantic import PlainSerializer, PositiveFloat
 
 from gaitbench import Contents, DataSet, GaitbenchError
 
-from .entries import Entry, split_videos, time_videos
+from .entries import Entry, time_videos
 from .finding import Finding
-from .locating import companions, locate
+from .locating import companions, locate, open_tree
 from .patterns import IMAGES, Fields, Pattern
-from .trees import Tree, open_tree
+from .trees import Tree
 
 _SIMULATED = "SIMULATED.txt"
 """`gaitbench export` leaves this beside simulated data."""
@@ -85,7 +84,10 @@ class Layout(DataSet):
         _check_distinct(entries, nameable="walk" in type(self).model_fields)
         time_videos(entries)
         notes = finding.notes + self.complete(entries, finding) + finding.omissions()
-        entries = self._split_videos(entries, notes)
+        if self.passes != "whole" and any(entry.is_video for entry in entries):
+            from .passes import split_videos
+
+            entries = split_videos(entries, self.passes == "walks", notes)
         simulated = bool(companions(finding, _SIMULATED))
         recordings = [entry.recording() for entry in entries]
         return Contents(recordings, tuple(notes), simulated=simulated)
@@ -110,29 +112,6 @@ class Layout(DataSet):
                 f"{source.path} and {source.files()[1][0]} would be one sequence, but a video or "
                 "a pickle is a sequence by itself. Tell them apart with a field such as {walk}."
             )
-
-    def _split_videos(self, entries: list[Entry], notes: list[str]) -> list[Entry]:
-        # Calibrated cameras film one stretch of time together, which volumes need whole.
-        videos = [entry for entry in entries if entry.is_video and entry.calibration is None]
-        if self.passes == "whole" or not videos:
-            return entries
-        as_walks, cameras = self.passes == "walks", Counter(entry.walk for entry in entries)
-        for entry in videos:
-            if as_walks and cameras[entry.walk] > 1:
-                raise GaitbenchError(
-                    f"Several cameras filmed the walk in {entry.source.path}, and their passes "
-                    "cannot be paired, so a probe could meet itself. Leave out dataset.passes."
-                )
-        split = [entry for entry in entries if not entry.is_video or entry.calibration]
-        split += split_videos(videos, as_walks)
-        if len(split) > len(entries):
-            notes.append(
-                "Passes of one video count as independent walks, as asked. They share clothes, "
-                "light and background, which flatters every method."
-                if as_walks
-                else "Videos were split into passes. Those of one video are never compared."
-            )
-        return split
 
 
 def _check_distinct(entries: list[Entry], nameable: bool) -> None:

@@ -7,10 +7,25 @@ from pathlib import Path
 
 from gaitbench import GaitbenchError
 
+from .archives import ARCHIVE_SUFFIXES, Archive
 from .finding import Finding, Source, find_at
 from .limits import MAX_DEPTH
 from .patterns import MEDIA, Fields, Pattern, suggest
-from .trees import ARCHIVE_SUFFIXES, Folder, Tree, join, open_tree
+from .trees import Folder, Tree, file_version, join
+
+
+def open_tree(root: Path) -> Tree:
+    root = root.expanduser().resolve()
+    if root.is_dir():
+        return Folder(root)
+    if not root.exists():
+        raise GaitbenchError(f"There is no {root}. Point --root at a folder or an archive.")
+    if not root.name.lower().endswith(ARCHIVE_SUFFIXES):
+        raise GaitbenchError(
+            f"{root} is neither a folder nor an archive ({', '.join(ARCHIVE_SUFFIXES)}). "
+            "Point --root at the folder that holds the data."
+        )
+    return Archive(root, file_version(str(root)))
 
 
 def locate(tree: Tree, pattern: Pattern) -> Finding:

@@ -1,6 +1,5 @@
 """A data set whose cameras may be calibrated, and which may supply its own volumes."""
 
-from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import ClassVar
 
@@ -10,14 +9,14 @@ from gaitbench import GaitbenchError, nearest_hint
 from gaitbench.vision.camera import Camera
 
 from . import camera_files, survey
-from .entries import Entry, picture_size
-from .finding import Finding, Source, find_at
+from .entries import Entry
+from .finding import Finding
 from .layout import Layout, Place
+from .loading import picture_size
 from .locating import companions, named_companions
-from .table import ANY_FILE
-from .world import Pose, World
-
-_VOLUME_SUFFIXES = (".npz", ".ply", ".obj", ".xyz")
+from .supplied import supply_volumes
+from .views import stated_views, views_by_geometry
+from .world import Pose
 
 
 class Rig(Layout):
@@ -50,14 +49,14 @@ class Rig(Layout):
         world = replace(stated.world, **{k: v for k, v in given.items() if v is not None})
         _apply_flags(entries, stated.flags)
         if self.views != "geometry":
-            self._name_views(entries, _pairs(self.views))
+            self._name_views(entries, stated_views(self.views))
         cameras = _sized(stated.cameras, entries)
         calibrated = {name: world.camera(camera) for name, camera in cameras.items()}
         for entry in entries:
             entry.calibration = calibrated.get(entry.calibration_name)
         notes = []
         if cameras and not self.trust_calibration:
-            walks = [survey.sight(walk) for walk in _sample(entries)]
+            walks = [survey.sight(walk) for walk in survey.sample(entries)]
             survey.check(cameras, world, walks)
             if not any(len(sighting.landmarks) for walk in walks for sighting in walk):
                 notes.append("The calibration is unchecked: no camera saw a whole walker.")
@@ -65,11 +64,11 @@ class Rig(Layout):
         if cameras and lacking:
             notes.append(f"Cameras with no calibration: {', '.join(natsorted(lacking))}.")
         if self.views == "geometry":
-            views = _views_by_geometry(entries, calibrated)
+            views = views_by_geometry(entries, calibrated)
             self._name_views(entries, views)
             named = " ".join(f"{view}={camera}" for view, camera in views.items())
             notes.append(f"Views were worked out from the geometry: {named}.")
-        return notes + self._supply_volumes(entries, finding, world)
+        return notes + supply_volumes(entries, finding, self.volumes, world)
 
     def _stated(self, entries: list[Entry], finding: Finding) -> camera_files.Stated:
         if self.calibration:
@@ -112,53 +111,6 @@ class Rig(Layout):
             if self.only_views_probe:
                 labels["probe"] = str(labels["camera"] in by_camera)
 
-    def _supply_volumes(self, entries: list[Entry], finding: Finding, world: World) -> list[str]:
-        sources: dict[tuple[str, str], Source] = {}
-        for entry in entries:
-            if (folder := entry.labels.get("volumes")) and entry.walk not in sources:
-                matches = find_at(finding.tree, folder, ANY_FILE, _VOLUME_SUFFIXES).matches
-                if not matches:
-                    raise GaitbenchError(
-                        f"{folder} holds no volumes ({', '.join(_VOLUME_SUFFIXES)})."
-                    )
-                sources[entry.walk] = matches[0][1]
-        if self.volumes:
-            for fields, source in named_companions(
-                finding, "volumes", self.volumes, _VOLUME_SUFFIXES
-            ):
-                if not {"subject", "walk"} <= fields.keys():
-                    raise GaitbenchError("dataset.volumes needs the fields {subject} and {walk}.")
-                sources[fields["subject"], fields["walk"]] = source
-        if not sources:
-            return []
-        from .volumes import Supplied
-
-        supplied = {walk: Supplied(source, world) for walk, source in sources.items()}
-        walks = {entry.walk for entry in entries}
-        if not walks & supplied.keys():
-            raise GaitbenchError(
-                f"The volumes, such as {next(iter(sources.values())).path}, are of other subjects "
-                "or walks than the silhouettes. Check the fields of dataset.volumes."
-            )
-        for entry in entries:
-            if entry.walk in supplied:
-                entry.volumes = supplied[entry.walk]
-                entry.volumes_stamp = f"{sources[entry.walk].stamp} {world}"
-        return [
-            f"The set's own volumes serve {len(walks & supplied.keys()):,} of {len(walks):,} "
-            "walks. They may have been built with the probe cameras, as carved ones never are."
-        ]
-
-
-def _pairs(text: str) -> dict[str, str]:
-    pairs = dict(word.partition("=")[::2] for word in text.split())
-    if len(set(pairs.values()) - {""}) < len(text.split()):
-        raise GaitbenchError(
-            f"dataset.views is '{text}'. Write view=camera for each view, with spaces between "
-            "and nothing twice, such as 'front=c01 side=c05'."
-        )
-    return pairs
-
 
 def _apply_flags(entries: list[Entry], flags: dict[str, dict[str, bool]]) -> None:
     marked = any(flag.get("probe") for flag in flags.values())
@@ -186,33 +138,3 @@ def _sized(stated: dict[str, Camera], entries: list[Entry]) -> dict[str, Camera]
                 )
             cameras[name] = replace(camera, size=size)
     return cameras
-
-
-def _walks(entries: list[Entry]) -> list[list[Entry]]:
-    walks = defaultdict(list)
-    for entry in entries:
-        if entry.calibration is not None:
-            walks[entry.walk].append(entry)
-    return [walks[key] for key in sorted(walks)]
-
-
-def _sample(entries: list[Entry]) -> list[list[Entry]]:
-    """Walks in which every camera appears twice, up to a number that stays quick."""
-    seen, sample = Counter[str](), []
-    for walk in _walks(entries):
-        names = [entry.calibration_name for entry in walk]
-        if any(seen[name] < 2 for name in names) and seen.total() < 100:
-            seen.update(names)
-            sample.append(walk)
-    return sample
-
-
-def _views_by_geometry(entries: list[Entry], cameras: dict[str, Camera]) -> dict[str, str]:
-    if not cameras:
-        raise GaitbenchError(
-            "No calibration was found, so the front, oblique and side cameras cannot be worked "
-            "out. Say where it is, as in --set 'dataset.calibration=calibration/{camera}.txt', or "
-            "name them: --set 'dataset.views=front=CAMERA oblique=CAMERA side=CAMERA'."
-        )
-    walks = (w for w in _walks(entries) if w[0].labels.get("trajectory", "straight") == "straight")
-    return survey.name_views(cameras, survey.sight(max(walks, key=len, default=[])))

@@ -21,15 +21,16 @@ class Background:
 
     def __init__(self, samples: list[Image]) -> None:
         self.step = -(-len(samples[0]) // _SEARCH_ROWS)
-        self.thin_scene = _median([self._thin(sample) for sample in samples])
-        self.scene = _median([self._levelled(sample) for sample in samples])
-        self.thin_scene = self._thin(self.scene)
+        rough = _median_picture([self._sparse(sample) for sample in samples])
+        self.scene = _median_picture([self._levelled(sample, rough) for sample in samples])
+        self.sparse_scene = self._sparse(self.scene)
+        self.blurred_scene = _blurred(self._thin(self.scene))
 
     def subtract(self, picture: Image) -> Silhouette:
-        picture = self._levelled(picture)
-        difference = _difference(self._thin(picture), self.thin_scene)
+        picture = self._levelled(picture, self.sparse_scene)
+        difference = _difference(_blurred(self._thin(picture)), self.blurred_scene)
         # Most of the picture is empty, so this measures its noise and the camera's shake.
-        threshold = max(_FAINTEST, 3.5 * float(np.median(difference[::2, ::2])))
+        threshold = max(_FAINTEST, 3.5 * _median(difference[::2, ::2].astype(np.float32)))
         walker = _walker(difference, threshold)
         if len(walker.mask) < max(12, len(difference) // 12):
             return _NOBODY
@@ -37,28 +38,45 @@ class Background:
             return walker
         left, top = (max(edge - 4, 0) * self.step for edge in (walker.left, walker.top))
         box = np.s_[top : (walker.bottom + 4) * self.step, left : (walker.right + 4) * self.step]
-        return _walker(_difference(picture[box], self.scene[box]), threshold, left, top)
+        difference = _difference(_blurred(picture[box]), _blurred(self.scene[box]))
+        return _walker(difference, threshold, left, top)
 
     def _thin(self, picture: Image) -> Image:
         return np.ascontiguousarray(picture[:: self.step, :: self.step])
 
-    def _levelled(self, picture: Image) -> Image:
+    def _sparse(self, picture: Image) -> Image:
+        return picture[:: 6 * self.step, :: 6 * self.step]
+
+    def _levelled(self, picture: Image, sparse_scene: Image) -> Image:
         """With the camera's automatic exposure undone."""
-        sparse = picture[:: 6 * self.step, :: 6 * self.step]
-        gain = float(np.median((self.thin_scene[::6, ::6] + 1.0) / (sparse + 1.0)))
+        gain = _median((sparse_scene + 1.0) / (self._sparse(picture) + 1.0))
         return picture if gain == 1 else cv2.convertScaleAbs(picture, alpha=gain)
 
 
-def _median(pictures: list[Image]) -> Image:
-    stack = np.array(pictures)
-    stack.partition(len(stack) // 2, axis=0)
-    return np.array(stack[len(stack) // 2])
+def _median_picture(pictures: list[Image]) -> Image:
+    """Of up to 255 pictures. It is settled a bit at a time, which is far quicker than sorting."""
+    median = np.zeros(pictures[0].shape, np.uint8)
+    for bit in np.array([128, 64, 32, 16, 8, 4, 2, 1], np.uint8):
+        trial, darker = median | bit, np.zeros_like(median)
+        for picture in pictures:
+            darker += (picture < trial).view(np.uint8)
+        median |= bit * (darker <= len(pictures) // 2)
+    return median
+
+
+def _median(values: Image) -> float:
+    """As `np.median`, which misses NumPy's vectorised sort."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[(ordered.size - 1) // 2] + ordered[ordered.size // 2]) / 2
+
+
+def _blurred(picture: Image) -> Image:
+    """So that fine texture cancels even where the camera has crept."""
+    return cv2.GaussianBlur(picture, (3, 3), 0)
 
 
 def _difference(picture: Image, scene: Image) -> Image:
-    """Blurred first, so that fine texture cancels even where the camera has crept."""
-    blurred = (cv2.GaussianBlur(image, (3, 3), 0) for image in (picture, scene))
-    blue, green, red = cv2.split(cv2.absdiff(*blurred))
+    blue, green, red = cv2.split(cv2.absdiff(picture, scene))
     return cv2.max(cv2.max(blue, green), red)
 
 

@@ -1,20 +1,39 @@
-"""What a few walks' silhouettes say of a rig: whether its calibration holds, and its views."""
+"""Holds a rig's calibration against the silhouettes of a few walks."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from typing import get_args
 
-import numpy as np
-
 import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.camera import Camera, Floats
-from gaitbench.vision.plausibility import Sighting, fault, landmarks, triangulate
+from gaitbench.vision.plausibility import Sighting, fault, landmarks
 
-from .entries import Entry, load
+from .entries import Entry
 from .finding import Source
+from .loading import load
 from .world import AXES, UNITS, Pose, World
+
+
+def calibrated_walks(entries: list[Entry]) -> list[list[Entry]]:
+    walks = defaultdict(list)
+    for entry in entries:
+        if entry.calibration is not None:
+            walks[entry.walk].append(entry)
+    return [walks[key] for key in sorted(walks)]
+
+
+def sample(entries: list[Entry]) -> list[list[Entry]]:
+    """Walks in which every camera appears twice, up to a number that stays quick."""
+    seen, walks = Counter[str](), []
+    for walk in calibrated_walks(entries):
+        names = [entry.calibration_name for entry in walk]
+        if any(seen[name] < 2 for name in names) and seen.total() < 100:
+            seen.update(names)
+            walks.append(walk)
+    return walks
 
 
 def sight(walk: list[Entry]) -> list[Sighting]:
@@ -63,31 +82,3 @@ def check(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]
 
 def _fault(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]]) -> str | None:
     return fault({name: world.camera(camera) for name, camera in stated.items()}, walks)
-
-
-def name_views(cameras: Mapping[str, Camera], straight: list[Sighting]) -> dict[str, str]:
-    """The cameras that see a straight walk from nearest to 0, 45 and 90 degrees off its front."""
-    track = np.array([fix.centroid for fix in triangulate(cameras, straight)]).reshape(-1, 3)
-    if len(track) < 2 or len(cameras) < 3 or np.linalg.norm(track[-1] - track[0]) < 0.5:
-        raise GaitbenchError(
-            "The front, oblique and side cameras cannot be worked out without a straight walk "
-            "seen by three calibrated cameras. Name them: --set 'dataset.views=front=CAMERA "
-            "oblique=CAMERA side=CAMERA'."
-        )
-    heading, middle = complex(*(track[-1] - track[0])[:2]), (track[-1] + track[0]) / 2
-    # Each line of sight's bearing from the walker's front, and its slope.
-    bearings, slopes = {}, {}
-    for name, camera in cameras.items():
-        bearings[name] = np.degrees(np.angle(-complex(*camera.R[2, :2]) / heading))
-        offset = camera.centre - middle
-        slopes[name] = abs(np.degrees(np.arctan2(offset[2], np.hypot(*offset[:2]))))
-    views: dict[str, str] = {}
-    for view, angle in (("front", 0), ("oblique", 45), ("side", 90)):
-        # Of two cameras that suit alike, the more level one wins, then the one on the right.
-        costs = {
-            name: abs(abs(bearing) - angle) + 0.2 * slopes[name] + 10 * (min(bearing, angle) > 0)
-            for name, bearing in bearings.items()
-            if name not in views.values()
-        }
-        views[view] = min(costs, key=costs.__getitem__)
-    return views

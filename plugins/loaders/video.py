@@ -1,15 +1,12 @@
-"""Silhouettes from the video of a fixed camera, and the walker's passes across its picture."""
+"""Silhouettes from the video of a fixed camera."""
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from gaitbench.vision.cleaning import clean
-from gaitbench.vision.silhouettes import Silhouette, Silhouettes, Size
+from gaitbench.vision.silhouettes import Silhouettes, Size
 
 from . import frames, masks
 from .finding import Source
@@ -20,14 +17,6 @@ _SAMPLES = 32
 """The background is the median of this many frames, or up to twice as many."""
 _SAMPLE_BYTES = 2**27
 """Large pictures make do with fewer."""
-_USUAL_FPS = 25
-
-
-class Pass(NamedTuple):
-    start: int
-    stop: int
-    direction: str
-    """`left`, `right`, `towards` or `away`, or `none` for walking on the spot."""
 
 
 def properties(source: Source) -> tuple[Size, float | None]:
@@ -78,49 +67,3 @@ def _pictures(source: Source) -> Iterator[Image]:
 def _are_masks(samples: list[Image]) -> bool:
     pixels = np.array([sample[::4, ::4] for sample in samples])
     return bool(np.mean((pixels < 24) | (pixels > 231)) > 0.98 and np.ptp(pixels) > 200)
-
-
-def find_passes(silhouettes: Silhouettes, fps: float | None) -> list[Pass]:
-    """The stretches in which the walker is in the picture and keeps one direction."""
-    second = fps or _USUAL_FPS
-    seen = np.array([_whereabouts(clean(raw), silhouettes.size) for raw in silhouettes])
-    if not seen[:, 1].any():
-        return []
-    present = np.flatnonzero(seen[:, 1] > 0.3 * np.percentile(seen[seen[:, 1] > 0, 1], 90))
-    passes = []
-    for visit in np.split(present, np.flatnonzero(np.diff(present) > 0.3 * second) + 1):
-        column, height, whole = seen[visit].T
-        # Progress in body heights: across the picture, or else along the line of sight.
-        progress, names = column / np.median(height), ("left", "right")
-        depth = 3 * np.log(_steady(height, second))
-        if np.ptp(progress) < 0.8 and np.ptp(depth) > np.ptp(progress):
-            progress, names = depth, ("away", "towards")
-        turns = _turns(_steady(progress, second))
-        for start, stop in pairwise([0, *turns, len(visit)]):
-            if whole[start:stop].sum() >= 0.6 * second or stop - start >= 2 * second:
-                moved = progress[stop - 1] - progress[start]
-                direction = names[int(moved > 0)] if abs(moved) > 0.3 else "none"
-                passes.append(Pass(int(visit[start]), int(visit[stop - 1]) + 1, direction))
-    return passes
-
-
-def _whereabouts(walker: Silhouette, size: Size) -> tuple[float, int, bool]:
-    if walker.blank:
-        return 0, 0, False
-    whole = walker.left > 0 and walker.right < size[0]
-    return (walker.left + walker.right) / 2, len(walker.mask), whole
-
-
-def _steady(values: Image, second: float) -> Image:
-    from scipy.ndimage import median_filter
-
-    return np.asarray(median_filter(values, int(second / 2) | 1, mode="nearest"))
-
-
-def _turns(progress: Image) -> list[int]:
-    """Where the walker turns back, having gone and then going half a body height at least."""
-    from scipy.signal import find_peaks
-
-    return sorted(
-        int(at) for sign in (1, -1) for at in find_peaks(sign * progress, prominence=0.5)[0]
-    )

@@ -1,9 +1,7 @@
-"""Volumes that a data set supplies, a file for each frame: voxel grids, voxel lists or meshes."""
+"""From a file to a volume: a voxel grid, a list of voxels or a mesh."""
 
 import io
 import zipfile
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,32 +12,12 @@ from gaitbench.vision.camera import Floats
 from gaitbench.vision.jit import kernel
 from gaitbench.vision.volume import Volume
 
-from . import frames
-from .finding import Source
 from .limits import MAX_FILE_BYTES, MAX_VOXELS
 from .world import World
 
 _VOXEL = 0.01
 """Metres, for filling a mesh."""
-_NOTHING = Volume.from_occupancy(np.zeros((1, 1, 1)), (0, 0, 0), _VOXEL)
-
-
-@dataclass(frozen=True)
-class Supplied:
-    """One walk's volumes, by frame number."""
-
-    source: Source
-    world: World
-
-    @cached_property
-    def paths(self) -> dict[int, str]:
-        return dict(frames.number(self.source.files()))
-
-    def __call__(self, frame: int) -> Volume:
-        if frame not in self.paths:
-            return _NOTHING
-        path = self.paths[frame]
-        return read_volume(self.source.tree.read(path), path, self.world)
+NOTHING = Volume.from_occupancy(np.zeros((1, 1, 1)), (0, 0, 0), _VOXEL)
 
 
 def read_volume(data: bytes, path: str, world: World) -> Volume:
@@ -53,7 +31,7 @@ def read_volume(data: bytes, path: str, world: World) -> Volume:
     except Exception as error:  # The mesh readers raise whatever a damaged file leads them to.
         raise GaitbenchError(f"Cannot read the volume {path} ({error}). Is it complete?") from None
     if not len(points):
-        return _NOTHING
+        return NOTHING
     points = world.points(points)
     _check_human(np.array([points.min(axis=0), points.max(axis=0)]), path)
     return _from_mesh(points, faces, path) if len(faces) else _from_centres(points, path)
@@ -68,7 +46,7 @@ def _from_grid(data: bytes, path: str, world: World) -> Volume:
     arrays = np.load(io.BytesIO(data), allow_pickle=False)
     volume = Volume.from_occupancy(arrays["occupancy"], arrays["origin"], arrays["voxel"].item())
     if not len(volume):
-        return _NOTHING
+        return NOTHING
     _check_human(np.sort(world.points(volume.bounds), axis=0), path)
     return volume if world == World() else _from_centres(world.points(volume.points()), path)
 

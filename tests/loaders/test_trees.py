@@ -205,6 +205,22 @@ def test_an_archive_that_expands_too_far_is_refused_before_it_does(tmp_path):
             opened(tmp_path / name)
 
 
+def test_a_tars_hard_links_are_read_and_its_symbolic_links_are_reported(tmp_path):
+    root = put_people(tmp_path / "set", frames=3)
+    (root / "008/w1/c1/004.png").hardlink_to(root / "007/w0/c1/002.png")
+    (root / "008/w1/c1/005.png").symlink_to("001.png")
+    *_, last = opened(tmp_path / shutil.make_archive(str(root), "gztar", root)).recordings
+    np.testing.assert_array_equal(pixels(last)[3], walk(0, 0, 3)[1] > 0)
+    assert last.load().unreadable == ["008/w1/c1/005.png"]
+
+
+def test_a_tar_that_lacks_what_it_links_to_says_so(tmp_path):
+    member = tarfile.TarInfo("a/w/c/2.png")
+    member.type, member.linkname = tarfile.LNKTYPE, "a/w/c/1.png"
+    with pytest.raises(GaitbenchError, match=r"links to a/w/c/1\.png"):
+        opened(put(tmp_path / "set.tar", member.tobuf() + bytes(1024)))
+
+
 @pytest.mark.parametrize("form", ["zip", "gztar"])
 def test_half_a_download_says_so(tmp_path, form):
     archive = tmp_path / shutil.make_archive(

@@ -8,6 +8,7 @@ import pytest
 from loaders.made_files import opened, pixels, put, walk
 
 from gaitbench import GaitbenchError
+from gaitbench_plugins.loaders.subtraction import Background
 
 PATTERN = "{subject}_{walk}.avi"
 
@@ -37,6 +38,14 @@ def test_the_walker_is_cut_out(tmp_path, zoom, as_masks):
     found, true = pixels(recording), np.array(walk()).repeat(zoom, 1).repeat(zoom, 2) > 0
     assert recording.fps == 20
     assert (found & true).sum() / (found | true).sum() > 0.9
+
+
+@pytest.mark.parametrize("count", [1, 2, 31, 64])
+def test_the_scene_is_each_pixels_median(count):
+    pictures = np.random.default_rng(count).integers(0, 256, (count, 24, 30, 3), np.uint8)
+    pictures[:, ::6, ::6] = 100  # Where the exposure is judged.
+    expected = np.sort(pictures, axis=0)[count // 2]
+    np.testing.assert_array_equal(Background([*pictures]).scene, expected)
 
 
 @pytest.mark.parametrize("pause", [12, 0])
