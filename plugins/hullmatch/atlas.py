@@ -91,11 +91,12 @@ class Lookup:
         sides = (before[eye].astype(int) + np.array([[0], [1]])) % AZIMUTHS
         self._cells = np.column_stack([eye, level, *sides])
         self._shares = shares[eye, level] * np.float32(UNIT)
-        self._past = past.astype(np.float32)
+        self._past = past[eye].astype(np.float32)
+        self._count = len(eyes)
 
-    def series(self, atlas: Atlas, terms: int = TERMS) -> Singles:
-        """(n, terms, VALUES): the Fourier series over the cycle of each eye's profile."""
-        series = np.zeros((len(self._past), terms, VALUES), np.float32)
+    def series(self, atlas: Atlas) -> Singles:
+        """(n, TERMS, VALUES): the Fourier series over the cycle of each eye's profile."""
+        series = np.zeros((self._count, TERMS, VALUES), np.float32)
         _interpolate(atlas, self._cells, self._shares, self._past, series)
         return series
 
@@ -104,13 +105,36 @@ class Lookup:
         seen: Singles = np.matmul(waves[:, None], self.series(atlas))[:, 0]
         return seen
 
+    def means(self, atlases: Sequence[Atlas]) -> Singles:
+        """(atlases, 1, VALUES): each one's mean profile, over the eyes and the cycle.
+
+        Only the nearest azimuths are read, which halves the memory that a large gallery fetches.
+        """
+        _, level, before, after = self._cells.T
+        nearest = np.where(self._past < 0.5, before, after)
+        cells, shares = np.column_stack([nearest, level]), self._shares / self._count
+        means = np.zeros((len(atlases), 1, VALUES), np.float32)
+        for n, atlas in enumerate(atlases):
+            _add_cells(atlas, cells, shares, means, n)
+        return means
+
     def mixtures(self, atlases: Sequence[Atlas], weights: Floats) -> Singles:
-        """(atlases, k, VALUES): the sums of each one's series, under weights (k, n, terms)."""
+        """(atlases, k, VALUES): the sums of each one's series, under weights (k, n, TERMS)."""
         flat = weights.reshape(len(weights), -1).astype(np.float32)
         mixed = np.empty((len(atlases), len(weights), VALUES), np.float32)
         for atlas, out in zip(atlases, mixed, strict=True):
-            np.dot(flat, self.series(atlas, weights.shape[2]).reshape(-1, VALUES), out=out)
+            np.dot(flat, self.series(atlas).reshape(-1, VALUES), out=out)
         return mixed
+
+
+@kernel
+def _add_cells(
+    atlas: Atlas, cells: NDArray[np.int64], shares: Singles, means: Singles, n: int
+) -> None:
+    for cell in range(len(cells)):
+        azimuth, level = cells[cell, 0], cells[cell, 1]
+        for value in range(VALUES):
+            means[n, 0, value] += shares[cell, value] * np.float32(atlas[0, azimuth, level, value])
 
 
 @kernel
@@ -119,7 +143,7 @@ def _interpolate(
 ) -> None:
     for cell in range(len(cells)):
         eye, level, before, after = cells[cell, 0], cells[cell, 1], cells[cell, 2], cells[cell, 3]
-        share, blend = shares[cell], past[eye]
+        share, blend = shares[cell], past[cell]
         for term in range(series.shape[1]):
             left, right = atlas[term, before, level], atlas[term, after, level]
             out = series[eye, term]

@@ -1,72 +1,71 @@
-"""The distance from a probe's components to enrolled walks': a robust Mahalanobis distance."""
+"""Mahalanobis distances from a probe's components to enrolled people's."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .evidence import DRIFT, MEAN, SWING, Evidence
-from .profiles import BANDS, CROWN, HEIGHTS, VALUES, Singles
+from .evidence import Evidence
+from .profiles import CROWN, HEIGHTS, VALUES, Singles
 
-# How much one person's mean width varies, in metres: band by band, and over a run of bands.
-_ALONE, _TOGETHER = 0.006, 0.002
-# The rest is in multiples of that.
-_CHANNELS = np.r_[np.repeat([0, 1, 2], BANDS), 3, 4]
-_BY_CHANNEL = np.array([1, 1.3, 1.7, 3, 1])[_CHANNELS]
-_BY_COMPONENT = ((MEAN, 1), (DRIFT, 5), (SWING, 2.5))
-_LEGS = 3.5
-"""A turn changes the legs most."""
-_NEIGHBOURS = (_CHANNELS[:, None] == _CHANNELS) * np.exp(
-    -0.5 * ((HEIGHTS[:, None] - HEIGHTS) / 0.15) ** 2
-)
-_CORRELATION = (_ALONE**2 * np.eye(VALUES) + _TOGETHER**2 * _NEIGHBOURS).astype(np.float32)
+People = NDArray[np.intp]
+"""Whose each walk is, numbered from 0 with no gaps."""
 
-# Successive frames' errors are alike, so they average out more slowly than independent ones.
-_FRAMES_ALIKE = 3
-_SHRINKAGE, _BETWEEN = 0.3, 0.05
-_DEGREES_OF_FREEDOM = 3
+# The least that a mean and a swing vary, in metres, and how many times more for the legs, which a
+# turn changes most.
+_MEAN_FLOOR, _SWING_FLOOR, _LEGS = 0.0035, 0.009, 4.5
+_WITHIN, _BETWEEN = 1.5, 0.05
 
 
-def distances(evidence: Evidence, predicted: Singles, people: NDArray[np.intp] | None) -> Singles:
-    """To each walk's components (walks, k, VALUES), of which there may be only the first few.
+class Pool:
+    """Walks' components (walks, k, VALUES), less the reference's, and each person's mean."""
 
-    If `people` says whose they are, how they vary is learnt from them too.
-    """
-    from scipy.linalg import cholesky, solve_triangular
+    def __init__(self, walks: Singles, people: People) -> None:
+        from scipy.sparse import csc_array
 
-    count = predicted.shape[1]
-    stacked = np.concatenate([evidence.seen[:count] - predicted, evidence.slack[:, :count]])
-    statures = HEIGHTS / max(evidence.expected[0, CROWN], 0.5)
-    sizes = (_BY_CHANNEL * np.interp(statures, (0.4, 0.6), (_LEGS, 1))).astype(np.float32)
-    prior = np.outer(sizes, sizes) * _CORRELATION
-    for part, size in _BY_COMPONENT:
-        if part.start < count:
-            covariance = size**2 * prior + np.diag(_FRAMES_ALIKE * evidence.noise)
-            if people is not None:
-                covariance += _variation(predicted[:, part], people)
-            root = cholesky(covariance, lower=True, check_finite=False)
-            columns = stacked[:, part].reshape(-1, VALUES).T
-            whitened = solve_triangular(root, columns, lower=True, check_finite=False)
-            stacked[:, part] = whitened.T.reshape(len(stacked), -1, VALUES)
+        self._walks, self._counts = walks, np.bincount(people).astype(np.float32)
+        mean = csc_array((1 / self._counts[people], people, np.arange(len(walks) + 1)))
+        self.means: Singles = (mean @ walks.reshape(len(walks), -1)).reshape(-1, *walks.shape[1:])
 
-    errors, slack = np.split(stacked.reshape(len(stacked), -1), [len(predicted)])
-    gram = slack @ slack.T + np.eye(len(slack), dtype=np.float32)
-    taken = errors @ np.linalg.solve(gram, slack).T
-    errors -= taken @ slack
-    # Student's t: a few values that are far out, such as a raised arm's, cannot decide a match.
-    costs = _DEGREES_OF_FREEDOM * np.log1p(errors**2 / _DEGREES_OF_FREEDOM).sum(axis=1)
-    totals: Singles = np.sqrt(costs + np.vecdot(taken, taken))
-    return totals
+    def variation(self, part: slice) -> Singles:
+        """The covariance between one person's walks, plus a little of that between people.
+
+        The second stops stature and girth, which move many values at once, counting many times.
+        """
+        walks, means = self._walks[:, part], self.means[:, part]
+        within = _squares(walks) - _squares(np.sqrt(self._counts)[:, None, None] * means)
+        within /= max(len(walks) - len(means), 1)
+        between = _squares(means - means.mean(axis=0)) / len(means)
+        covariance: Singles = (_WITHIN * within + _BETWEEN * between) / walks.shape[1]
+        return covariance
 
 
-def _variation(components: Singles, people: NDArray[np.intp]) -> Singles:
-    """The covariance between one person's walks, plus a little of that between people.
+class Metric:
+    """How to compare one part of the evidence, given everything that can make it vary."""
 
-    The second keeps stature and girth, which move many values at once, from counting many times.
-    """
-    _, people, walks = np.unique(people, return_inverse=True, return_counts=True)
-    sums = np.add.reduceat(components[np.argsort(people)], np.cumsum(walks) - walks)
-    means = sums / walks[:, None, None].astype(np.float32)
-    own = (components - means[people]).reshape(-1, VALUES)
-    within = own.T @ own / max(len(own) - means[..., 0].size, 1)
-    others = (means - means.mean(axis=0)).reshape(-1, VALUES)
-    shrunk = (1 - _SHRINKAGE) * within + _SHRINKAGE * np.diag(np.diag(within))
-    return np.asarray(shrunk + _BETWEEN / len(others) * (others.T @ others), np.float32)
+    def __init__(self, evidence: Evidence, part: slice, learn_from: Pool | None) -> None:
+        from scipy.linalg import cholesky
+
+        statures = HEIGHTS / max(evidence.expected[0, CROWN], 0.5)
+        floor = _SWING_FLOOR if part.start else _MEAN_FLOOR
+        floors = floor * np.interp(statures, (0.4, 0.6), (_LEGS, 1)).astype(np.float32)
+        covariance = np.diag(floors**2) + evidence.noise + _squares(evidence.slack[:, part])
+        if learn_from:
+            covariance += learn_from.variation(part)
+        self._part, self._root = part, cholesky(covariance, lower=True, check_finite=False)
+        self._seen = self._whitened(evidence.seen)
+
+    def costs(self, pool: Pool) -> Singles:
+        """(ranges, people): the squared distances."""
+        people = self._whitened(pool.means)
+        return np.array([np.vecdot(errors := people - seen, errors) for seen in self._seen])
+
+    def _whitened(self, components: Singles) -> Singles:
+        from scipy.linalg import solve_triangular
+
+        columns = components[:, self._part].reshape(-1, VALUES).T
+        whitened: Singles = solve_triangular(self._root, columns, lower=True, check_finite=False)
+        return whitened.T.reshape(len(components), -1)
+
+
+def _squares(components: Singles) -> Singles:
+    rows = components.reshape(-1, VALUES)
+    return rows.T @ rows

@@ -27,12 +27,12 @@ from .profiles import VALUES, Singles
 from .sighting import Sighting, is_whole
 
 _POSES = 16
-_VIEWS = 200
-"""About how many silhouettes correct an atlas."""
-_FEWEST_MOMENTS, _MOST_MOMENTS = 10, 30
+_VIEWS = 140
+"""How many whole silhouettes are enough to correct an atlas."""
+_MOST_MOMENTS = 30
 _CYCLES_EITHER_SIDE = 2
 _SHORTEST_STRIDE = 0.3
-_ORDERS = 6
+_ORDERS, _RIDGE = 6, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def enrol(walk: Walk) -> Enrolled:
     fps = next((each.fps for each in walk.sequences if each.fps), USUAL_FPS)
     centres = dict(zip(cycle.frames.tolist(), map(_centre, cycle.volumes), strict=True))
     cameras = [each.camera for each in walk.sequences if each.camera]
-    moments: dict[int, list[Silhouette]] = {}
+    views: list[dict[int, tuple[Silhouette, complex]]] = [{} for _ in cameras]
     for frame in _moments(walk, cycle):
         seen = [clean(each.silhouettes.at(frame)) for each in walk.sequences if each.camera]
         with suppress(Unusable):
@@ -73,7 +73,12 @@ def enrol(walk: Walk) -> Enrolled:
                 if not is_person(volume):
                     continue
                 centres[frame] = _centre(volume)
-            moments[frame] = seen
+            for camera, silhouette, kept in zip(cameras, seen, views, strict=True):
+                distance = abs(centres[frame] - complex(*camera.centre[:2]))
+                if is_whole(silhouette, camera) and distance > NEAREST:
+                    kept[frame] = silhouette, centres[frame]
+        if sum(map(len, views)) >= _VIEWS:
+            break
 
     course = _follow(centres, cycle, fps)
     start, end = np.interp(cycle.stride.keys[::2], course.frames, course.places)
@@ -84,23 +89,16 @@ def enrol(walk: Walk) -> Enrolled:
         course = course._replace(phases=course.phases + 0.5)
         poses = _poses(cycle, course)
 
-    sightings = []
-    for index, camera in enumerate(cameras):
-        foot = complex(*camera.centre[:2])
-        usable = {
-            frame: (seen[index], centres[frame])
-            for frame, seen in moments.items()
-            if is_whole(seen[index], camera) and abs(centres[frame] - foot) > NEAREST
-        }
-        if usable:
-            sightings.append(Sighting.of(camera, fps, usable))
+    sightings = [
+        Sighting.of(camera, fps, kept) for camera, kept in zip(cameras, views, strict=True) if kept
+    ]
     atlas = tabulate(poses)
     correction = _correction(atlas, sightings, course)
     return Enrolled(_corrected(atlas, correction), abs(end - start), correction, poses[::2])
 
 
 def _moments(walk: Walk, cycle: HullCycle) -> list[int]:
-    """Frames spread over the part of the walk around the cycle."""
+    """Frames spread over the part of the walk around the cycle, however few of them are taken."""
     first, _, last = cycle.stride.keys
     frames = np.unique(
         np.concatenate([cycle.frames, *(s.silhouettes.frames for s in walk.sequences)])
@@ -108,11 +106,9 @@ def _moments(walk: Walk, cycle: HullCycle) -> list[int]:
     frames = frames[
         np.abs(frames - (first + last) / 2) < (_CYCLES_EITHER_SIDE + 0.5) * (last - first)
     ]
-    count = np.clip(_VIEWS // max(len(walk.sequences), 1), _FEWEST_MOMENTS, _MOST_MOMENTS)
     # Steps of the golden ratio cannot fall in with the walker's, as even ones can.
-    shares = np.arange(1, count + 1) * (np.sqrt(5) - 1) / 2 % 1
-    moments: list[int] = np.unique(frames[(shares * len(frames)).astype(int)]).tolist()
-    return moments
+    shares = np.arange(1, _MOST_MOMENTS + 1) * (np.sqrt(5) - 1) / 2 % 1
+    return list(dict.fromkeys(frames[(shares * len(frames)).astype(int)].tolist()))
 
 
 def _centre(volume: Volume) -> complex:
@@ -167,7 +163,7 @@ def _correction(atlas: Atlas, sightings: list[Sighting], course: _Course) -> Sin
         expected = Lookup(eyes[-1]).profiles(atlas, course.phases[rows])
         errors.append(sighting.profiles(sighting.ranges, leans) - expected)
     basis = _basis(*directions(np.concatenate(eyes)))
-    normal = basis.mT @ basis + np.eye(basis.shape[2])
+    normal = basis.mT @ basis + _RIDGE * np.eye(basis.shape[2])
     weights = np.linalg.solve(normal, basis.mT @ np.concatenate(errors).T[..., None])
     return weights[..., 0].T.astype(np.float32)
 

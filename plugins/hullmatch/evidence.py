@@ -1,6 +1,6 @@
 """A registered probe, summed over time into a few components.
 
-They are the mean of its profiles, their drift as the view turns, and their swing with the cycle.
+They are the mean of its profiles, and their swing with the cycle: two harmonics.
 """
 
 from dataclasses import dataclass, replace
@@ -9,14 +9,18 @@ import numpy as np
 
 from .curves import harmonics
 from .profiles import VALUES, Singles
-from .registration import Placed, Registration
+from .registration import Registration
+from .sighting import MASS_HEIGHT
 
-MEAN, DRIFT, SWING = slice(0, 1), slice(1, 3), slice(3, 7)
+MEAN, SWING = slice(0, 1), slice(1, 5)
 
-# How wrong a path may be: in metres, radians and metres per metre.
-_RANGE_ERROR, _HEADING_ERROR, _STOOP_ERROR = 0.06, 0.1, 0.02
-# The share of each that is tried, to find its effect.
-_STEP = 0.4
+_RANGE_ERRORS = np.linspace(-0.075, 0.075, 7)
+"""Metres. Only the feet tell how far off a walker is, and a turn moves them sideways. Seen from
+close above, that shifts the head and shoulders by more than most people differ in stature."""
+# How wrong a posture may be: lean and stoop in metres per metre, and heading in radians.
+_LEAN_ERROR, _STOOP_ERROR, _HEADING_ERROR = 0.025, 0.02, 0.1
+_SCATTER = 0.15
+"""The share of the frames' covariance that summing them does not average out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,42 +28,44 @@ class Evidence:
     weights: Singles
     """(k, n): how each component is summed from the frames."""
     seen: Singles
-    """(k, VALUES): the probe's components."""
+    """(ranges, k, VALUES): the probe's components less the reference's, at each range tried."""
     expected: Singles
-    """The same for the reference that it was registered to."""
+    """(k, VALUES): those of the reference that it was registered to."""
     noise: Singles
-    """(VALUES): a component's variance, going by the scatter from frame to frame."""
+    """(VALUES, VALUES): a component's covariance, going by the scatter from frame to frame."""
     slack: Singles
-    """(m, k, VALUES): what each likely error in the path would do to the components."""
+    """(m, k, VALUES): what each likely error of posture would do to the components."""
 
 
-def gather(fit: Registration, *, dynamics: bool, slack: bool) -> Evidence:
-    times, seen = fit.placed.probe.times, fit.placed.seen
-    slow = np.vander((times - times.mean()) / times.std(), DRIFT.stop, increasing=True)
-    basis, triangle = np.linalg.qr(np.hstack([slow, harmonics(fit.phases, 5)[:, 1:]]))
-    basis = (basis * np.copysign(np.sqrt(len(times)), np.diag(triangle))).astype(np.float32)
-    weights = basis.T / len(times)
+def gather(fit: Registration, *, search: bool, slack: bool) -> Evidence:
+    probe, path = fit.placed.probe, fit.placed.path
+    count = len(probe.frames)
+    basis, triangle = np.linalg.qr(harmonics(fit.phases, SWING.stop))
+    basis = (basis * np.copysign(np.sqrt(count), np.diag(triangle))).astype(np.float32)
+    weights = basis.T / count
     expected = fit.expected(fit.placed)
-    residuals = seen - expected
-    noise = (residuals - basis @ (weights @ residuals)).var(axis=0) / len(times)
-
-    if not dynamics:
-        weights = weights[MEAN]
-    effects = np.zeros((0, len(weights), VALUES), np.float32)
-    if slack:
-        changes = np.array([each.seen - fit.expected(each) for each in _mistaken(fit.placed)])
-        # Each error may be steady, or drift along the path.
-        courses = weights * basis.T[: DRIFT.stop, None]
-        effects = np.concatenate(courses @ ((changes - residuals) / _STEP)[:, None])
-    return Evidence(weights, weights @ seen, weights @ expected, noise, effects)
-
-
-def _mistaken(placed: Placed) -> list[Placed]:
-    """The probe a little farther off, turned a little, and stooping a little."""
-    path = placed.path
-    paths = (
-        replace(path, ranges=path.ranges + _STEP * _RANGE_ERROR),
-        replace(path, headings=path.headings * np.exp(1j * _STEP * _HEADING_ERROR)),
-        replace(path, leans=path.leans + _STEP * _STOOP_ERROR * path.headings),
+    scatter = fit.placed.seen - expected
+    scatter -= basis @ (weights @ scatter)
+    errors = _RANGE_ERRORS if search else [0]
+    seen = np.array([probe.profiles(path.ranges + error, path.leans) for error in errors])
+    changes = _changes(fit, expected) if slack else np.zeros((0, count, VALUES), np.float32)
+    noise = scatter.T @ scatter * np.float32(_SCATTER / count)
+    return Evidence(
+        weights, weights @ (seen - expected), weights @ expected, noise, weights @ changes
     )
-    return [Placed(placed.probe, each) for each in paths]
+
+
+def _changes(fit: Registration, expected: Singles) -> Singles:
+    """(3, n, VALUES): what leaning, stooping and turning a little do to each frame."""
+    probe, path, seen = fit.placed.probe, fit.placed.path, fit.placed.seen
+    lean, stoop = 1j * _LEAN_ERROR * path.headings, _STOOP_ERROR * path.headings
+    # A lean leaves the feet where they are.
+    carried = path.ranges + MASS_HEIGHT * (lean / probe.bearings).real
+    turned = replace(path, headings=path.headings * np.exp(1j * _HEADING_ERROR))
+    return np.array(
+        [
+            probe.profiles(carried, path.leans + lean) - seen,
+            probe.profiles(path.ranges, path.leans + stoop) - seen,
+            fit.expected(replace(fit.placed, path=turned)) - expected,
+        ]
+    )

@@ -58,10 +58,10 @@ def place(probe: Sighting, path: Path, *, lean: bool) -> Placed:
 
 
 def register(placed: Placed, similar: list[Enrolled], *, lean: bool, refine: bool) -> Registration:
-    total = np.zeros(similar[0].atlas.shape, np.int32)
+    # Dividing first cannot overflow, and loses less than a millimetre.
+    reference = np.zeros_like(similar[0].atlas)
     for each in similar:
-        total += each.atlas
-    reference = (total // len(similar)).astype(np.int16)
+        reference += each.atlas // len(similar)
     stride = np.median([each.stride for each in similar])
 
     probe, pace = placed.probe, 1 / stride

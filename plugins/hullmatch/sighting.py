@@ -21,7 +21,7 @@ FOOT_REACH = 0.2
 """About how much nearer the camera than the walker their nearest foot is, in metres."""
 
 _ENOUGH_FPS = 15
-_FEWEST_FRAMES = 8
+_FEWEST_FRAMES, _MOST_FRAMES = 8, 40
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.7, 6.0
 _SHORTEST_WALK = 0.5
 
@@ -84,8 +84,10 @@ def watch(sequence: Sequence) -> Sighting:
     _, thinned = np.unique(numbers // max(1, fps // _ENOUGH_FPS), return_index=True)
     cleaned = sequence.silhouettes.map(clean)
     whole = numbers[[n for n in thinned if is_whole(cleaned[n], camera)]]
+    stretch = fullest(whole, _LONGEST_SECONDS * fps)
+    spread = np.linspace(0, len(stretch) - 1, min(len(stretch), _MOST_FRAMES)).round().astype(int)
     frames = {}
-    for frame in fullest(whole, _LONGEST_SECONDS * fps).tolist():
+    for frame in stretch[spread].tolist():
         silhouette = cleaned.at(frame)
         if (place := _rough_place(silhouette, camera)) is not None:
             frames[frame] = silhouette, place

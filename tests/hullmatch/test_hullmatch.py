@@ -8,10 +8,12 @@ from gaitbench import Case, Sample, Sequence, Unusable, Walk
 from gaitbench.vision.hull_cycle import hull_cycle
 from gaitbench.vision.silhouettes import Silhouettes
 from gaitbench.vision.volume import Volume
+from gaitbench_plugins.hullmatch.distance import _BETWEEN, _WITHIN, Metric, Pool
+from gaitbench_plugins.hullmatch.evidence import MEAN, gather
 from gaitbench_plugins.hullmatch.method import Hullmatch
 from gaitbench_plugins.hullmatch.path import first_path
-from gaitbench_plugins.hullmatch.profiles import WIDTHS
-from gaitbench_plugins.hullmatch.registration import place, register
+from gaitbench_plugins.hullmatch.profiles import VALUES, WIDTHS
+from gaitbench_plugins.hullmatch.registration import Placed, place, register
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.truth import truth
 
@@ -106,11 +108,39 @@ def test_supplied_volumes_need_no_calibrated_gallery_cameras(gallery, probes):
     assert named(METHOD.match(probes[1:2], entries, None), entries) == ("002",)
 
 
-@pytest.mark.parametrize("idea", ["correct", "lean", "refine", "dynamics", "slack", "learn"])
+@pytest.mark.parametrize(
+    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "learn"]
+)
 def test_each_switch_does_something(gallery, probes, idea):
     without = Hullmatch(**{idea: False}).match(probes[:1], gallery, None)
     assert np.isfinite(without).all()
     assert not np.allclose(without, METHOD.match(probes[:1], gallery, None), rtol=1e-3)
+
+
+@pytest.mark.parametrize("error", [-0.05, 0.05])
+def test_the_search_finds_a_range_that_is_out(gallery, error):
+    probe = METHOD.extract(film("001", "straight-3", "c05"))
+    fit = registered(probe, [entry.data for entry in gallery[:2]])
+
+    def best_range(shift):
+        path = replace(fit.placed.path, ranges=fit.placed.path.ranges + shift)
+        evidence = gather(replace(fit, placed=Placed(probe, path)), search=True, slack=False)
+        own = Pool(np.zeros((1, *evidence.expected.shape), np.float32), np.zeros(1, np.intp))
+        return Metric(evidence, MEAN, None).costs(own).argmin()
+
+    assert np.sign(best_range(error) - best_range(0)) == -np.sign(error)
+
+
+def test_a_pool_has_the_means_and_covariances_of_the_textbook():
+    people = np.array([2, 0, 1, 0, 2, 2])
+    walks = np.random.default_rng(0).normal(0, 0.05, (6, 1, VALUES)).astype(np.float32)
+    groups = [walks[people == person, 0] for person in range(3)]
+    means = np.array([group.mean(axis=0) for group in groups])
+    within = (np.cov(groups[0].T) + 2 * np.cov(groups[2].T)) / 3
+    expected = _WITHIN * within + _BETWEEN * np.cov(means.T, bias=True)
+    pool = Pool(walks, people)
+    np.testing.assert_allclose(pool.means[:, 0], means, atol=1e-7)
+    np.testing.assert_allclose(pool.variation(MEAN), expected, atol=1e-7)
 
 
 def test_those_off_the_short_list_rank_last_in_any_order(gallery, probes):

@@ -80,6 +80,12 @@ def test_one_atlas_predicts_any_camera(atlas, eye, focal, k1, lean):
     assert errors[CROWN] < 0.02
 
 
+def test_a_glance_is_the_mean_of_what_the_eyes_see(atlas):
+    lookup = Lookup(np.array([(4, 0, 2), (0, -1.8, 2.8), (-7, 7, 0.6)]))
+    expected = lookup.series(atlas)[:, 0].mean(axis=0)
+    np.testing.assert_allclose(lookup.means([atlas])[0, 0], expected, atol=1e-5)
+
+
 def test_splines_give_the_lean_of_a_circle():
     times, speed, radius = np.linspace(0, 3, 60), 1.3, 1.5
     value, slope, bend = splines(times)
