@@ -34,6 +34,8 @@ def read_labels(path: Path) -> Labels:
     """Every column of text or whole numbers, as text. Each row is a different sequence."""
     with _reading(path):
         labels = _npz_labels(path) if _is_npz(path) else _parquet_labels(path)
+    # Or "007" and "007 " would be two people.
+    labels = {name: [text and text.strip() for text in texts] for name, texts in labels.items()}
     if "view" in labels:
         labels.setdefault("camera", labels["view"])
     for name in ID_COLUMNS:
@@ -96,7 +98,11 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except (ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error, pa.ArrowException) as e:
         kind = "NPZ" if _is_npz(path) else "Parquet"
-        raise GaitbenchError(f"Cannot read {path.name} as {kind}: {str(e).rstrip('.')}.") from None
+        known = path.suffix.lower() in (".npz", ".parquet")
+        cure = "" if known else " Embeddings are read from Parquet or NPZ only."
+        raise GaitbenchError(
+            f"Cannot read {path.name} as {kind}: {str(e).rstrip('.')}.{cure}"
+        ) from None
 
 
 def _columns(stored: Collection[str]) -> dict[str, str]:

@@ -19,7 +19,7 @@ from gaitbench import GaitbenchError, scratch_folder
 from .distance import Floats, by_part
 from .files import Id, ids_of, key_of, read_labels, read_vectors, require_file
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this when the converted files change."""
 
 

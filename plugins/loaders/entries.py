@@ -39,13 +39,18 @@ class Entry:
         return self.labels.get("calibration", self.labels["camera"])
 
     @property
+    def origin(self) -> str:
+        """Where a wrong label is to be mended."""
+        return f"{self.source.row}," if self.source.row else self.source.path
+
+    @property
     def is_video(self) -> bool:
         return self.source.path.lower().endswith(VIDEOS)
 
     def flag(self, name: str, default: bool) -> bool:
         text = self.labels.get(name)
         if text is not None and text.lower() not in _TRUTHS:
-            raise GaitbenchError(f"{self.source.path} has {name} '{text}'. Write true or false.")
+            raise GaitbenchError(f"{self.origin} has {name} '{text}'. Write true or false.")
         return default if text is None else _TRUTHS[text.lower()]
 
     def number(self, name: str) -> float | None:
@@ -56,7 +61,7 @@ class Entry:
             value = math.nan
         if value is not None and not 0 < value < math.inf:
             raise GaitbenchError(
-                f"{self.source.path} has {name} '{text}'. Write a positive number, or nothing."
+                f"{self.origin} has {name} '{text}'. Write a positive number, or nothing."
             )
         return value
 

@@ -48,6 +48,8 @@ class Source:
     stamp: str
     count: int = 1
     group: Group | None = None
+    row: str = ""
+    """The line of a table that gave it its labels, if one did."""
 
     @classmethod
     def of_file(cls, tree: Tree, path: str) -> "Source":

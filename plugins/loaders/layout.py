@@ -105,7 +105,7 @@ class Layout(DataSet):
             trajectory = labels["trajectory"] = labels["trajectory"].lower()
             if trajectory not in ("straight", "curved"):
                 raise GaitbenchError(
-                    f"{source.path} has the trajectory '{trajectory}'. Write straight or curved."
+                    f"{entry.origin} has the trajectory '{trajectory}'. Write straight or curved."
                 )
         if source.count > 1 and not source.path.lower().endswith(IMAGES):
             raise GaitbenchError(

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 
@@ -50,7 +51,7 @@ def read_table(tree: Tree, path: str) -> Finding:
         if "volumes" in fields:
             fields["volumes"] = _inside(finding.top, fields["volumes"], where)
         source = _inside(finding.top, fields.pop("source"), where)
-        finding.matches.append((fields, _source(tree, source, where)))
+        finding.matches.append((fields, replace(_source(tree, source, where), row=where)))
     if not finding.matches:
         raise GaitbenchError(f"{path} has a header but no rows. Add one for each sequence.")
     return finding

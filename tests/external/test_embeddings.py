@@ -156,6 +156,12 @@ def test_ids_spelt_another_way_are_refused(tmp_path):
         score("embeddings", set={"file": file})
 
 
+def test_a_space_after_an_id_does_not_make_another_person(cli, tmp_path):
+    spaced = [name + " " * (walk == "w1") for name, walk, _ in IDS]
+    row = run(cli, npz(tmp_path, PERFECT, subject=spaced), "-f", "json").json[-1]
+    assert (row["people"], row["rank1"]) == (len(NAMES), 1)
+
+
 def test_other_columns_are_attributes(cli, tmp_path):
     split = [{"w0": "train", "w1": "test", "w2": "probe"}[walk] for walk in LABELS["walk"]]
     total = run(cli, npz(tmp_path, PERFECT, split=split), "-f", "json", protocol="gait3d").json[-1]
@@ -196,6 +202,7 @@ BAD = {
     "no subject": lambda f: parquet(f, PERFECT.tolist(), subject=[None, *LABELS["subject"][1:]]),
     "as NPZ": lambda f: garbage(npz(f), 3000),
     "as Parquet": lambda f: garbage(f / "e.csv"),
+    "Parquet or NPZ only": lambda f: garbage(f / "e.npy"),
     "no file": lambda f: f / "absent.npz",
 }
 

@@ -62,7 +62,7 @@ def test_a_spreadsheets_file_reads_as_a_clean_one(read):
         ("boots", "\x1b[32mboots", "control character"),
         ("straight", "zigzag", "Write straight or curved"),
         (",25,", ",-25,", "fps '-25'"),
-        (",25,", ",fast,", "fps 'fast'"),
+        (",25,", ",fast,", "line 4, has fps 'fast'"),
     ],
 )
 def test_a_mistake_is_named(read, old, new, message):
