@@ -53,10 +53,11 @@ class Metric:
         self._part, self._root = part, cholesky(covariance, lower=True, check_finite=False)
         self._seen = self._whitened(evidence.seen)
 
-    def costs(self, pool: Pool) -> Singles:
-        """(ranges, people): the squared distances."""
-        people = self._whitened(pool.means)
-        return np.array([np.vecdot(errors := people - seen, errors) for seen in self._seen])
+    def costs(self, components: Singles) -> Singles:
+        """(ranges, n): the squared distances to components (n, k, VALUES)."""
+        whitened = self._whitened(components)
+        errors = (whitened - seen for seen in self._seen)
+        return np.array([np.vecdot(each, each) for each in errors])
 
     def _whitened(self, components: Singles) -> Singles:
         from scipy.linalg import solve_triangular

@@ -15,8 +15,8 @@ from .sighting import MASS_HEIGHT
 MEAN, SWING = slice(0, 1), slice(1, 5)
 
 _RANGE_ERRORS = np.linspace(-0.075, 0.075, 7)
-"""Metres. Only the feet tell how far off a walker is, and a turn moves them sideways. Seen from
-close above, that shifts the head and shoulders by more than most people differ in stature."""
+"""Metres. Only the feet tell how far off a walker is, and less surely on a curve. Seen from close
+above, an error moves the head and shoulders too far for a linear allowance like the slack."""
 # How wrong a posture may be: lean and stoop in metres per metre, and heading in radians.
 _LEAN_ERROR, _STOOP_ERROR, _HEADING_ERROR = 0.025, 0.02, 0.1
 _SCATTER = 0.15

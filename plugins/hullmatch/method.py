@@ -33,7 +33,7 @@ class Hullmatch(VolumeMethod):
     """Compares a probe's profiles, in metres, with each enrolled person's from the same angles."""
 
     late_parameters: ClassVar[frozenset[str]] = frozenset(
-        {"correct", "lean", "refine", "search", "dynamics", "slack", "learn", "shortlist"}
+        {"correct", "lean", "refine", "search", "dynamics", "slack", "learn", "pool", "shortlist"}
     )
     batch: ClassVar[int] = 16
 
@@ -51,6 +51,8 @@ class Hullmatch(VolumeMethod):
     """Forgive differences that a small error of lean, stoop or heading would explain."""
     learn: bool = True
     """Learn from the gallery what varies between one person's walks."""
+    pool: bool = True
+    """Compare those on the short list by the mean of their walks, instead of walk by walk."""
     shortlist: int = Field(12, ge=1)
     """The people who are compared in full. The rest are ranked after them, by mean profiles."""
 
@@ -94,18 +96,20 @@ class Hullmatch(VolumeMethod):
         evidence = gather(registration, search=self.search, slack=self.slack)
         everyone = Pool(departures, people)
         by_mean = Metric(evidence, MEAN, everyone if self.learn else None)
-        rough = np.sqrt(by_mean.costs(everyone).min(axis=0))
+        rough = np.sqrt(by_mean.costs(everyone.means).min(axis=0))
 
         cut = np.sort(rough)[: self.shortlist][-1]
         listed = np.flatnonzero(rough[people] <= cut)
-        shortlist, owners = np.unique(people[listed], return_inverse=True)
+        _, owners = np.unique(people[listed], return_inverse=True)
         weights = evidence.weights[..., None] * harmonics(registration.phases, TERMS)
         predicted = registration.placed.lookup.mixtures([walks[n].atlas for n in listed], weights)
-        candidates = Pool(predicted - evidence.expected, owners)
-        costs = by_mean.costs(candidates)
+        predicted -= evidence.expected
+        shortlist = Pool(predicted, owners)
+        compared, rows = (shortlist.means, owners) if self.pool else (predicted, slice(None))
+        costs = by_mean.costs(compared)
         if self.dynamics:
-            costs += Metric(evidence, SWING, candidates if self.learn else None).costs(candidates)
+            costs += Metric(evidence, SWING, shortlist if self.learn else None).costs(compared)
         full = np.sqrt(costs.min(axis=0))
-        distances: Singles = full.max() + rough - cut
-        distances[shortlist] = full
-        return distances[people]
+        distances: Singles = full.max() + rough[people] - cut
+        distances[listed] = full[rows]
+        return distances

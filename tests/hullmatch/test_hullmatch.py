@@ -109,7 +109,7 @@ def test_supplied_volumes_need_no_calibrated_gallery_cameras(gallery, probes):
 
 
 @pytest.mark.parametrize(
-    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "learn"]
+    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "learn", "pool"]
 )
 def test_each_switch_does_something(gallery, probes, idea):
     without = Hullmatch(**{idea: False}).match(probes[:1], gallery, None)
@@ -125,8 +125,8 @@ def test_the_search_finds_a_range_that_is_out(gallery, error):
     def best_range(shift):
         path = replace(fit.placed.path, ranges=fit.placed.path.ranges + shift)
         evidence = gather(replace(fit, placed=Placed(probe, path)), search=True, slack=False)
-        own = Pool(np.zeros((1, *evidence.expected.shape), np.float32), np.zeros(1, np.intp))
-        return Metric(evidence, MEAN, None).costs(own).argmin()
+        reference = np.zeros_like(evidence.expected)[None]
+        return Metric(evidence, MEAN, None).costs(reference).argmin()
 
     assert np.sign(best_range(error) - best_range(0)) == -np.sign(error)
 
