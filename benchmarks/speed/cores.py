@@ -5,7 +5,7 @@ from timing import two_sizes
 
 from .runs import by_command
 
-PEOPLE = {"gei": 210, "alignment3d": 84}
+PEOPLE = {"gei": 420, "alignment3d": 84}
 """For alignment3d, as many walks as in sim-studio."""
 ABOUT = "Cold runs in the simulated hall with `--jobs 1` and `--jobs 2`, start-up included."
 

@@ -72,7 +72,8 @@ GENERATED = {
     "meshes": Kind("folder", layouts.meshes, _VOLUMES, plain_loading.trimesh_load),
     "mocap": Kind("mocap", layouts.captures, baseline=None),
 }
-_KTH = {"pattern": "person{subject}_walking_{walk}_uncomp.avi"}
+# Whole, so that its frames are those that the baseline reads.
+_KTH = {"pattern": "person{subject}_walking_{walk}_uncomp.avi", "passes": "whole"}
 REAL = {
     "CASIA-A": ("casia_a", Kind("casia-a", None)),
     "KTH": ("kth", Kind("folder", None, _KTH, plain_loading.mog2)),
