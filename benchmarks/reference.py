@@ -7,11 +7,15 @@ Empty the folder to start afresh.
 """
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 import gaitbench
 
-METHODS = ("gei", "gei-lda", "gfd", "usf-baseline", "hosvd", "alignment3d", "hullmatch")
+IN_3D = ("alignment3d", "hullmatch")
+METHODS = ("gei", "gei-lda", "gfd", "usf-baseline", "hosvd", *IN_3D)
+NOT_IN_3D = ("casia-a", "sim-ellipse", "sim-treadmill")
+"""Two have no calibrated rig, and on a treadmill nobody crosses the floor."""
 PATHS = ("straight-curved", "straight-straight", "curved-curved")
 VIEWS = ("same-view", "unknown-view", "cross-view", "open-set")
 PROTOCOLS = {
@@ -34,29 +38,21 @@ def main() -> None:
     parser.add_argument("--leaderboards", type=Path, default=Path("leaderboards"))
     options = parser.parse_args()
     roots = {"casia-a": options.casia_a, "mocap": options.cmu}
+    folder = options.leaderboards
 
     for dataset in options.dataset:
         if dataset in roots and not roots[dataset]:
             print(f"{dataset}: left out, as its files were not given")
             continue
-        for protocol in PROTOCOLS[dataset]:
-            if options.protocol and protocol not in options.protocol:
-                continue
-            for method in options.method:
-                name = f"{dataset}.{protocol}.{method}"
-                if any(options.leaderboards.glob(f"{name}.*.parquet")):
-                    continue
-                try:
-                    gaitbench.run(
-                        method,
-                        protocol,
-                        dataset,
-                        root=roots.get(dataset),
-                        leaderboards=options.leaderboards,
-                    )
-                    print(f"{name}: done", flush=True)
-                except gaitbench.GaitbenchError as reason:
-                    print(f"{name}: {reason}", flush=True)
+        protocols = [each for each in PROTOCOLS[dataset] if each in (options.protocol or [each])]
+        methods = [each for each in options.method if each not in IN_3D or dataset not in NOT_IN_3D]
+        for protocol, method in product(protocols, methods):
+            name = f"{dataset}.{protocol}.{method}"
+            if not any(folder.glob(f"{name}.*.parquet")):
+                gaitbench.run(
+                    method, protocol, dataset, root=roots.get(dataset), leaderboards=folder
+                )
+                print(f"{name}: done", flush=True)
 
 
 if __name__ == "__main__":
