@@ -7,7 +7,7 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 
 from .errors import GaitbenchError, nearest_hint
-from .registry import Kind, installed
+from .registry import Kind, cards, installed
 
 KINDS: dict[str, Kind] = {"methods": "method", "datasets": "dataset", "protocols": "protocol"}
 _HEADINGS = {"methods": "Methods", "datasets": "Data sets", "protocols": "Protocols"}
@@ -57,6 +57,10 @@ def _show_parameters(kind: Kind, name: str) -> None:
     console.print(f"{name} ({kind})", style="bold cyan")
     paragraphs = inspect.cleandoc(model.__doc__ or "").split("\n\n")
     console.print("\n\n".join(each.replace("\n", " ") for each in paragraphs))
+    if kind == "dataset" and (card := cards().get(name)):
+        console.print(f"\nSource: {card.source}\nTerms: {card.terms}")
+        if card.citation:
+            console.print(f"Cite: {card.citation}")
     table = _table(
         Column("--set", style="cyan", no_wrap=True), Column("default"), Column("meaning")
     )

@@ -46,15 +46,6 @@ class Steps:
         """Frames per cycle of two steps."""
         return float(np.median(self.cycles[:, 2] - self.cycles[:, 0]))
 
-    @property
-    def disjoint_cycles(self) -> Floats:
-        """As many of the cycles as can be had with no overlap."""
-        chosen = [self.cycles[0]]
-        for cycle in self.cycles:
-            if cycle[0] >= chosen[-1][2]:
-                chosen.append(cycle)
-        return np.array(chosen)
-
 
 def key_frames(
     silhouettes: Silhouettes, fps: float | None = None, camera: Camera | None = None

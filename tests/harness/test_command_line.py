@@ -100,6 +100,7 @@ def test_list_shows_plugins_and_their_parameters(cli):
     assert "dataset.people" in cli("list", "datasets", "sim-studio").stdout
     assert cli("list", "gei").stdout == cli("list", "methods", "gei").stdout != ""
     assert "Did you mean 'methods'?" in cli("list", "method").stderr
+    assert "Cite: Abdulsattar and Carter" in cli("list", "corridor").stdout
 
 
 def test_the_version_can_be_cited(cli):

@@ -34,7 +34,6 @@ def test_cycles_are_triples_of_key_frames():
     steps = find_steps(walk(), fps=25)
     assert steps.key_frames == pytest.approx(TRUE, abs=0.5)
     assert steps.cycles.tolist() == [steps.key_frames[n : n + 3].tolist() for n in range(4)]
-    assert steps.disjoint_cycles.tolist() == steps.cycles[[0, 2]].tolist()
     assert steps.period == pytest.approx(24, abs=0.3)
 
 
