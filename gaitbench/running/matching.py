@@ -80,10 +80,10 @@ def match(
     method: Method, probes: Side, entries: Side, gallery_key: str, model_key: str | None
 ) -> Matched:
     """Successive blocks of probes mostly meet the same gallery: a worker loads it once."""
-    if gallery_key not in _last_gallery:
+    if (gallery := _last_gallery.get(gallery_key)) is None:
         _last_gallery.clear()
-        _last_gallery[gallery_key] = Gallery(method, entries)
-    gallery, model = _last_gallery[gallery_key], load_model(model_key)
+        gallery = _last_gallery[gallery_key] = Gallery(method, entries)
+    model = load_model(model_key)
     templates, allowed = load_templates(method, probes), permitted(probes, entries)
     distances = gallery.measure(templates, probes.ids, model, allowed)
     scores = score_probes(

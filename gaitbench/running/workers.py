@@ -3,11 +3,13 @@
 import math
 import os
 import pickle
+import platform
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, wait
 from contextlib import ExitStack, redirect_stdout
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar, cast
@@ -119,7 +121,8 @@ class Workers:
         size = min(math.ceil(len(jobs) / self.count / _CHUNKS_PER_WORKER), _LARGEST_CHUNK)
         folder = str(cache.location().absolute())
         parcels = (_parcel(jobs[i : i + size]) for i in range(0, len(jobs), size))
-        submitted = (executor.submit(_work_remotely, each, self._files, folder) for each in parcels)
+        work = partial(_work_remotely, files=self._files, paths=self._paths, folder=folder)
+        submitted = (executor.submit(work, each) for each in parcels)
         # A short queue bounds memory.
         queue = _CLUSTER_QUEUE if self._scheduler else _QUEUE_PER_WORKER * self.count
         try:
@@ -202,8 +205,11 @@ def _work(jobs: list[Job]) -> dict[str, float]:
 
 
 def _work_remotely(
-    parcel: bytes, files: tuple[Path, ...], folder: str
+    parcel: bytes, files: tuple[Path, ...], paths: tuple[Path, ...], folder: str
 ) -> tuple[int, int, dict[str, float]]:
+    # A worker that joins a cluster in mid-run has missed the checks made on connecting.
+    if absent := [str(path) for path in paths if not path.exists()]:
+        raise GaitbenchError(f"A worker on {platform.node()} lacks {' and '.join(absent)}.")
     os.environ["GAITBENCH_CACHE"] = folder
     try:
         for file in files:

@@ -93,13 +93,16 @@ class Folder(Tree):
             with open(f"{self.path}/{file}", "rb", buffering=0) as stream:  # noqa: PTH123
                 self.check_size(file, os.fstat(stream.fileno()).st_size)
                 return stream.readall()
-        except FileNotFoundError:
-            return b""
         except OSError as error:
+            if isinstance(error, FileNotFoundError) and self.on_disk(file).is_symlink():
+                return b""
             raise GaitbenchError(f"Cannot read {self.path / file}: {error.strerror}.") from None
 
     def on_disk(self, file: str) -> Path:
-        return self.path / file
+        # Taken for a damaged file, it would be cached as blank under the good file's version.
+        if not os.path.lexists(path := self.path / file):
+            raise GaitbenchError(f"{path} has gone since it was listed. Is its disk mounted?")
+        return path
 
 
 def is_clutter(name: str) -> bool:

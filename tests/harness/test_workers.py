@@ -15,6 +15,7 @@ import pytest
 import support
 from gaitbench import GaitbenchError
 from gaitbench.running.cluster import connect
+from gaitbench.running.workers import Job, Workers
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -103,6 +104,14 @@ def test_an_interrupted_run_leaves_no_worker_and_continues_from_its_finished_wor
 def test_a_method_that_kills_its_worker_is_named(tmp_path):
     with pytest.raises(GaitbenchError, match=r"<lambda> failed: A worker died"):
         support.score(lambda sequence: os._exit(1), dataset=support.Blocks(people=1), jobs=2)
+
+
+def test_a_worker_that_was_never_checked_names_the_data_it_lacks():
+    with (
+        Workers(2, root=Path("unmounted")) as workers,
+        pytest.raises(GaitbenchError, match=r"A worker on .* lacks unmounted"),
+    ):
+        workers.complete("read", [Job("survey/absent", "a walk", int)])
 
 
 def test_a_data_set_that_cannot_be_sent_to_workers_says_so():

@@ -12,6 +12,7 @@ from loaders.made_files import opened, put
 
 from gaitbench import GaitbenchError
 from gaitbench_plugins.loaders.pickles import read_images
+from gaitbench_plugins.loaders.trees import Folder
 
 FRAMES = np.random.default_rng(0).integers(0, 255, (3, 8, 9))
 
@@ -69,3 +70,17 @@ def test_a_truncated_pickle_is_an_unreadable_sequence(tmp_path):
     (recording,) = opened(tmp_path, "opengait").recordings
     assert recording.attributes == {"condition": "nm", "view": "000"}
     assert recording.load().unreadable == ["001/nm-01/000/000.pkl"]
+
+
+def test_a_file_that_goes_after_it_was_listed_is_not_taken_for_a_blank_one(tmp_path):
+    file = tmp_path / "data" / "001" / "nm-01" / "090" / "090.pkl"
+    file.parent.mkdir(parents=True)
+    file.write_bytes(pickle.dumps(FRAMES.astype("u1")))
+    tree = Folder(tmp_path / "data")
+    assert tree.read("001/nm-01/090/090.pkl") == file.read_bytes()
+    file.unlink()
+    for use in (tree.read, tree.on_disk):
+        with pytest.raises(GaitbenchError, match="has gone since it was listed"):
+            use("001/nm-01/090/090.pkl")
+    file.symlink_to("nowhere")
+    assert tree.read("001/nm-01/090/090.pkl") == b""
