@@ -37,6 +37,8 @@ def describe(views: Bits, crop: float, rows: int, columns: int = 1) -> Singles:
     Equation 5, about each area's centroid. The first magnitude is divided by the size of the polar
     image, and the others by the first. An empty area's are zero. Areas go up the left column first.
     """
+    if views.shape[1:] != (WIDTH, WORDS):
+        raise ValueError(f"Views must be packed from images of {HEIGHT} by {WIDTH} pixels.")
     descriptors = np.zeros((len(views), rows * columns, DESCRIPTORS), np.float32)
     table, sums = _column_sums(polar_radius(rows)), _aligned_zeros(2 * _LANES)
     _describe(views, float(crop), rows, columns, table, sums, descriptors)

@@ -34,6 +34,7 @@ NEAREST = 0.8
 _FEET_REACH, _TALLEST, _HEAD_REACH = 0.5, 2.05, 0.2
 _NEAR_SIDE = 1.2
 """How much larger the near side of a walker may look than the target."""
+_FARTHEST = 1e9
 _WARP_MESH, _SUPERSAMPLING = 8, 2
 
 
@@ -87,6 +88,8 @@ def render_upright(volumes: Sequence[Volume], eyes: ArrayLike, targets: ArrayLik
     # A voxel that may be wider than a pixel is drawn in slices, or there would be gaps.
     slices = np.ceil(_NEAR_SIDE * voxels / PIXEL)
     poses = np.column_stack([corners / voxels[:, None], forward, focal, horizon, slices])
+    # The kernel checks no bounds, so it gets nothing that single precision cannot hold.
+    poses[~(np.abs(poses) < _FARTHEST).all(axis=1)] = 0
     views = np.zeros((len(volumes), WIDTH, HEIGHT // 8), np.uint8)
     tops = np.zeros((HEIGHT + 1) * WIDTH, np.uint8)
     for n, volume in enumerate(volumes):

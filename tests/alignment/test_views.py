@@ -87,3 +87,11 @@ def test_blank_full_and_chequered_views_have_finite_descriptors():
     blank, *others = describe(pack([chequered * 0, chequered * 0 + 1, chequered]), 140, 6)
     assert not blank.any()
     assert np.isfinite(others).all()
+
+
+def test_impossible_volumes_are_blank_and_other_sizes_of_view_are_refused():
+    places = [((0, 0, np.nan), 0.01), ((0, 0, 0), 1e-39)]
+    volumes = [Volume.from_occupancy(np.ones((3, 3, 3)), *place) for place in places]
+    assert not render_upright(volumes, [(5, 0, 1)] * 2, [(0, 0)] * 2).any()
+    with pytest.raises(ValueError, match="192 by 128"):
+        describe(pack(np.ones((1, 64, 44))), 140, 4)
