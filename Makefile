@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint leaderboards
 
 demo: .venv/.user
 	$(BIN)/gaitbench run --method alignment3d --method gei --protocol straight-curved
@@ -14,6 +14,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# Only committed results are removed, so an interrupted run carries on from its own.
+leaderboards: .venv/.user
+	@test -e "$(CASIA_A)" && test -e "$(CMU)" || { echo "Give CASIA_A=ZIP and CMU=ZIP."; exit 1; }
+	git rm --quiet --ignore-unmatch 'leaderboards/*.parquet'
+	$(BIN)/python benchmarks/reference.py --casia-a "$(CASIA_A)" --cmu "$(CMU)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -25,7 +25,7 @@ PARTS = (
     *("headline", "methods", "cores", "commands", "loaders", "indexing", "metrics"),
     *("kernels2d", "kernels3d", "simulator", "hosvd", "hullmatch", "oumvlp"),
 )
-SCRIPTS = {"kernels3d": 12, "hullmatch": 500}
+SCRIPTS = {"kernels3d": 42, "hullmatch": 500}
 """The parts that are scripts of their own, with their people. The others are in speed/."""
 
 

@@ -63,7 +63,7 @@ def main():
     parser.add_argument("--people", type=int, default=500)
     people = parser.parse_args().people
 
-    studio = Studio(seed=1, people=DISTINCT)
+    studio = Studio(seed=31, people=DISTINCT)
     subjects = [f"{number + 1:03}" for number in range(DISTINCT)]
     rig = [camera for camera in studio.calibrations() if camera != PROBE_CAMERA]
     walks = [Walk(tuple(film(studio, who, "straight-1", c) for c in rig)) for who in subjects]

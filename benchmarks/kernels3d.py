@@ -1,6 +1,6 @@
 """Times carving, and rendering with descriptors, beside plain NumPy and OpenCV, on one core.
 
-    python benchmarks/kernels3d.py [--people 12]
+    python benchmarks/kernels3d.py [--people 42]
 
 The plain versions are the tests' oracles. They are spared some work: the carver overrules no
 faulty camera, and the renderer is handed the surface voxels.
@@ -14,6 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy.stats import spearmanr
+from speed.hall import Hall
 from threadpoolctl import threadpool_limits
 
 from gaitbench import Sample, Sequence, Walk
@@ -27,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from oracles import alignment, hulls
 
-PROBE_CAMERA = "c01"
+PROBES = 6
 
 
 def timed(work):
@@ -40,10 +41,10 @@ def timed(work):
     return result, min(seconds)
 
 
-def film(studio, subject, walk):
+def film(rig, subject, walk):
     return {
-        name: Sequence(studio.film(subject, walk, name), studio.fps, camera)
-        for name, camera in studio.calibrations().items()
+        name: Sequence(rig.film(subject, walk, name), rig.fps, camera)
+        for name, camera in rig.calibrations().items()
     }
 
 
@@ -79,27 +80,21 @@ def time_matching(method, probes, cycles):
     return seconds / renderings, np.array(fast), np.array(plain)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--people", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=7)
-    options = parser.parse_args()
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
-    studio, method = Studio(seed=options.seed), Alignment3d()
-    cycles, probes, carving = [], [], []
-    for subject in (f"{number:03}" for number in range(1, options.people + 1)):
-        sequences = film(studio, subject, "straight-1")
-        del sequences[PROBE_CAMERA]
+def report(rig, probe_camera, curve, people):
+    method, cycles, probes, carving = Alignment3d(), [], [], []
+    for subject in (f"{number:03}" for number in range(1, people + 1)):
+        sequences = film(rig, subject, "straight-1")
+        del sequences[probe_camera]
         walk = Walk(tuple(sequences.values()))
         cycles.append(method.enrol(walk))
-        carving.append(time_carving(walk, cycles[-1]))
-        probes.append(method.extract(film(studio, subject, "circle-3")[PROBE_CAMERA]))
+        if len(probes) < PROBES:
+            carving.append(time_carving(walk, cycles[-1]))
+            probes.append(method.extract(film(rig, subject, curve)[probe_camera]))
     matching, fast, plain = time_matching(method, probes, cycles)
 
-    print(f"{'':36}{'gaitbench':>12}{'plain':>12}{'ratio':>8}")
+    print(f"{rig.name:36}{'gaitbench':>12}{'plain':>12}{'ratio':>8}")
     for name, (ours, theirs), scale, unit in [
-        ("Carve a hull, 15 cameras, 1 cm", np.mean(carving, axis=0), 1e3, "ms"),
+        (f"Carve a hull, {len(sequences)} cameras, 1 cm", np.mean(carving, axis=0), 1e3, "ms"),
         (f"Render and describe, {method.areas} areas", matching, 1e6, "µs"),
     ]:
         times = f"{ours * scale:9.1f} {unit}{theirs * scale:9.1f} {unit}"
@@ -109,6 +104,16 @@ def main():
     agreed = np.sum(fast.argmin(axis=1) == plain.argmin(axis=1))
     print(f"Distances differ by {np.median(gaps):.1%} (median) and {gaps.max():.1%} (most).")
     print(f"Same best match for {agreed} of {len(fast)}; rank correlation {np.mean(orders):.3f}.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--people", type=int, default=42, help="in the gallery")
+    people = parser.parse_args().people
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    report(Studio(seed=7), "c01", "circle-3", people)
+    report(Hall(), "front", "curved-1", people)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""Regenerates leaderboards/: every built-in method under every protocol that it can run.
+"""Fills leaderboards/ with every built-in method under every protocol that it can run.
 
     python benchmarks/reference.py --casia-a casia-a.zip --cmu cmu-walks.zip
 
 A pair that already has a result in the folder is skipped, so an interrupted run carries on.
-Empty the folder to start afresh.
+`make leaderboards` removes the committed results first.
 """
 
 import argparse

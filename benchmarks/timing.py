@@ -48,10 +48,15 @@ def peak_bytes():
 
 
 def forked(work):
-    """The small result of a call in a copy of this process, and that copy's peak memory."""
+    """The small result of a call in a copy of this process, and the memory added: 1 MB or more."""
+
+    def measured():
+        inherited = peak_bytes()
+        results.put((work(), max(peak_bytes() - inherited, 10**6)))
+
     context = multiprocessing.get_context("fork")
     results = context.SimpleQueue()
-    process = context.Process(target=lambda: results.put((work(), peak_bytes())))
+    process = context.Process(target=measured)
     process.start()
     process.join()
     if process.exitcode:

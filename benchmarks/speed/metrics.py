@@ -21,8 +21,8 @@ from oracles import retrieval
 
 ABOUT = (
     "Processor time on one core, for generated distances of probes x gallery. Cold is the first "
-    "call, and the ratio is to the warm one. Memory is what the call allocates. Each result is "
-    "checked against the peer's."
+    "call, and the ratio is to the warm one, unless that reuses random weights. Memory is what "
+    "the call allocates. Where there is a peer, the result is checked against it."
 )
 HEADINGS = ("size".rjust(14), "cold", "warm", "peer".rjust(20), "ratio", "memory", *GROWTH)
 SHAPES = ((100, 200), (1000, 5369), (3368, 15913))
@@ -35,6 +35,8 @@ class Contest(NamedTuple):
     peer: str = ""
     theirs: Callable | None = None
     tolerance: float = 1e-3
+    reuses: bool = False
+    """Whether a warm call is spared work that the peer does."""
 
 
 def torchreid():
@@ -114,6 +116,7 @@ def interval(shape):
             ).confidence_interval
         ),
         tolerance=2 / hits.size,
+        reuses=True,
     )
 
 
@@ -144,7 +147,10 @@ def report(table, name, shape, contest):
         if seconds < 1:
             seconds, _ = fastest(contest.theirs)
         np.testing.assert_allclose(ours, theirs, atol=contest.tolerance, err_msg=name)
-        against = f"{contest.peer} {duration(seconds)}", ratio(seconds, warm)
+        against = (
+            f"{contest.peer} {duration(seconds)}",
+            ratio(seconds, cold if contest.reuses else warm),
+        )
     label = " x ".join(f"{side:,}" for side in shape) + " people" * (len(shape) == 1)
     growth = table.growth(name, np.prod(shape), warm, memory)
     table.row(name, label, duration(cold), duration(warm), *against, size(memory), *growth)
