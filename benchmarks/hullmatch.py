@@ -8,11 +8,11 @@ in memory of its own, so this measures time and memory and says nothing of accur
 
 import argparse
 import pickle
-import resource
 import time
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+from timing import peak_bytes
 
 from gaitbench import Sample, Sequence, Walk
 from gaitbench_plugins.alignment.alignment3d import Alignment3d
@@ -70,7 +70,7 @@ def main():
     sequences = [film(studio, who, "circle-1.5", PROBE_CAMERA) for who in subjects]
     with threadpool_limits(1):
         ours = measure(Hullmatch(), walks, sequences, people)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        peak = peak_bytes() / 1e9
         theirs = measure(Alignment3d(), walks, sequences, people)
 
     print(f"{people} people x {WALKS_EACH} walks, copied from {DISTINCT} simulated walks")

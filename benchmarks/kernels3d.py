@@ -8,7 +8,6 @@ faulty camera, and the renderer is handed the surface voxels.
 
 import argparse
 import sys
-import time
 from pathlib import Path
 
 import cv2
@@ -16,6 +15,7 @@ import numpy as np
 from scipy.stats import spearmanr
 from speed.hall import Hall
 from threadpoolctl import threadpool_limits
+from timing import fastest
 
 from gaitbench import Sample, Sequence, Walk
 from gaitbench.vision.carving import carve
@@ -29,16 +29,6 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from oracles import alignment, hulls
 
 PROBES = 6
-
-
-def timed(work):
-    """The result, and the CPU seconds of the best of three calls."""
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
 
 
 def film(rig, subject, walk):
@@ -55,8 +45,8 @@ def time_carving(walk, cycle):
         images = [mask.image(camera.size) for mask, camera in zip(masks, cameras, strict=True)]
         x, y = cycle.stride.position([frame])[0]
         box = (x - 0.6, y - 0.6, 0), (x + 0.6, y + 0.6, 2)
-        fast.append(timed(lambda m=masks, b=box: carve(cameras, m, b))[1])
-        plain.append(timed(lambda i=images, b=box: hulls.carve(cameras, i, b))[1])
+        fast.append(fastest(lambda m=masks, b=box: carve(cameras, m, b))[0])
+        plain.append(fastest(lambda i=images, b=box: hulls.carve(cameras, i, b))[0])
     return np.mean(fast), np.mean(plain)
 
 
@@ -67,8 +57,8 @@ def time_matching(method, probes, cycles):
     method.match(probes, gallery, None)
     seconds, fast, plain = np.zeros(2), [], []
     for probe in probes:
-        (row,), taken = timed(lambda p=probe: method.match([p], gallery, None))
-        slow_row, slow = timed(
+        taken, (row,) = fastest(lambda p=probe: method.match([p], gallery, None))
+        slow, slow_row = fastest(
             lambda p=probe: alignment.distances(
                 sample(p, method.frames), cycles, surfaces, method.areas
             )
