@@ -11,14 +11,13 @@ import numpy as np
 from .camera import Camera
 from .errors import Unusable
 from .normalisation import Normalised, normalise
-from .rhythm import Floats, Ints, crests, phasors, strongest_period, trend
+from .rhythm import USUAL_FPS, Floats, Ints, crests, phasors, strongest_period, trend
 from .silhouettes import Silhouettes
 from .stance import cues, floor_speed
 
 _STEP_SECONDS = (0.33, 1.1)
 _STEP_FRAMES = (4.0, 45.0)
 """The same bounds when the frame rate is unknown."""
-_USUAL_FPS = 24
 _FEWEST_FRAMES_PER_STEP = 2.5
 _LONGEST_STEP_METRES = 1.05
 
@@ -69,7 +68,7 @@ def steps_of(walker: Normalised, fps: float | None = None, camera: Camera | None
     """As `find_steps`, for frames that are already normalised."""
     ticks = walker.ticks
     rate = fps / walker.spacing if fps else None
-    slow = max(0.5 * (rate or _USUAL_FPS), _FEWEST_FRAMES_PER_STEP)
+    slow = max(0.5 * (rate or USUAL_FPS), _FEWEST_FRAMES_PER_STEP)
     shortest, longest = _step_bounds(walker, rate, camera, slow)
     lengths = cues(walker, slow)
     step = strongest_period(

@@ -17,11 +17,11 @@ from .cleaning import clean
 from .errors import Unusable
 from .feet import FOOT_SHARE, foot_of_volume
 from .hulls import Miscalibrated, is_person, walker_hull
+from .rhythm import USUAL_FPS
 from .silhouettes import Silhouettes
 from .stride import Stride, spacing, spanning
 from .volume import Volume
 
-_USUAL_FPS = 25
 _SEARCH_SECONDS = 0.1
 _SHORTEST_STEP_SECONDS = 0.25
 _MOST_UNEVEN_STEPS = 1.6
@@ -60,7 +60,7 @@ def hull_cycle(
 
     Hulls are carved unless `volumes` supplies them. Raises `Unusable` with no whole cycle.
     """
-    fps = next((sequence.fps for sequence in sequences if sequence.fps), _USUAL_FPS)
+    fps = next((sequence.fps for sequence in sequences if sequence.fps), USUAL_FPS)
     hulls = _Hulls(sequences, volumes, fps)
     searched = hulls.frames[:: max(1, int(_SEARCH_SECONDS * fps / hulls.spacing))]
     for start, stop in _outwards(len(searched)):

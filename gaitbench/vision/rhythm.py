@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+USUAL_FPS = 25
+"""Assumed where a recording does not say."""
+
 _OVERTONE = 0.2
 
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from gaitbench import Method, Sequence
 from gaitbench.vision.jit import kernel
+from gaitbench.vision.rhythm import USUAL_FPS
 
 from .energy import require_a_cycle
 
@@ -17,7 +18,6 @@ Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
 _HALF_A_BRISK_STEP_SECONDS = 0.22
-_USUAL_FPS = 25
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class UsfBaseline(Method):
         walker = sequence.normalised(self.height, self.width)
         require_a_cycle(walker, sequence.fps)
         legs = walker.images[:, self.height // 2 :].sum((1, 2), float)
-        rate = sequence.fps / walker.spacing if sequence.fps else _USUAL_FPS
+        rate = sequence.fps / walker.spacing if sequence.fps else USUAL_FPS
         period = gait_period(walker.ticks, legs, max(1, round(_HALF_A_BRISK_STEP_SECONDS * rate)))
         return Strip.of(walker.images >= 128, walker.ticks, period)
 

@@ -8,8 +8,6 @@ from gaitbench.vision.camera import Floats
 Points = NDArray[np.complex128]
 """Places and directions on the floor, as x + iy."""
 
-USUAL_FPS = 25
-"""Assumed where a recording does not say."""
 GRAVITY = 9.81
 
 _KNOT_SECONDS = 0.35

@@ -17,12 +17,13 @@ from gaitbench.vision.camera import Floats
 from gaitbench.vision.cleaning import clean
 from gaitbench.vision.hull_cycle import HullCycle, hull_cycle
 from gaitbench.vision.hulls import is_person, walker_hull
+from gaitbench.vision.rhythm import USUAL_FPS
 from gaitbench.vision.silhouettes import Silhouette
 from gaitbench.vision.upright import NEAREST
 from gaitbench.vision.volume import Volume
 
 from .atlas import AZIMUTHS, SLOPES, UNIT, Atlas, Lookup, Pose, directions, tabulate
-from .curves import USUAL_FPS, Points, harmonics, heading_and_lean, roughness, splines
+from .curves import Points, harmonics, heading_and_lean, roughness, splines
 from .profiles import VALUES, Singles
 from .sighting import Sighting, is_whole
 

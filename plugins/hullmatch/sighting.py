@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from gaitbench import Sequence, Unusable
 from gaitbench.vision.camera import Camera, Floats
 from gaitbench.vision.cleaning import clean
+from gaitbench.vision.rhythm import USUAL_FPS
 from gaitbench.vision.silhouettes import Silhouette
 from gaitbench.vision.upright import NEAREST, warp_upright
 
-from .curves import USUAL_FPS, Points
+from .curves import Points
 from .profiles import Singles, profiles, row_moments, row_rises
 
 MASS_HEIGHT = 0.95

@@ -13,13 +13,12 @@ import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.camera import Floats
 from gaitbench.vision.cleaning import clean
+from gaitbench.vision.rhythm import USUAL_FPS
 from gaitbench.vision.silhouettes import Silhouette, Silhouettes, Size
 
 from .entries import Entry
 from .finding import Source
 from .loading import load
-
-_USUAL_FPS = 25
 
 
 class Pass(NamedTuple):
@@ -77,7 +76,7 @@ def _survey(videos: list[tuple[Source, float | None]]) -> list[list[Pass]]:
 
 def _find_passes(silhouettes: Silhouettes, fps: float | None) -> list[Pass]:
     """The stretches in which the walker is in the picture and keeps one direction."""
-    second = fps or _USUAL_FPS
+    second = fps or USUAL_FPS
     seen = np.array([_whereabouts(clean(raw), silhouettes.size) for raw in silhouettes])
     if not seen[:, 1].any():
         return []
