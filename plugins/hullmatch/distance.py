@@ -13,6 +13,8 @@ People = NDArray[np.intp]
 # turn changes most.
 _MEAN_FLOOR, _SWING_FLOOR, _LEGS = 0.0035, 0.009, 4.5
 _WITHIN, _BETWEEN = 1.5, 0.05
+_ARMS = 0.36, 0.82
+"""From the fingertips to the shoulders, as shares of stature."""
 
 
 class Pool:
@@ -50,21 +52,40 @@ class Metric:
         covariance = np.diag(floors**2) + evidence.noise + _squares(evidence.slack[:, part])
         if learn_from:
             covariance += learn_from.variation(part)
-        self._part, self._root = part, cholesky(covariance, lower=True, check_finite=False)
+        # With the arms' values last, the first whitened values do not depend on them.
+        arms = (_ARMS[0] < statures) & (statures < _ARMS[1])
+        self._part, self._order, self._rest = part, np.argsort(arms, stable=True), np.sum(~arms)
+        ordered = covariance[self._order][:, self._order]
+        self._root = cholesky(ordered, lower=True, check_finite=False)
         self._seen = self._whitened(evidence.seen)
 
     def costs(self, components: Singles) -> Singles:
-        """(ranges, n): the squared distances to components (n, k, VALUES)."""
+        """(2, ranges, n): the squared distances to components (n, k, VALUES), in two terms.
+
+        One is over the head and legs alone. The other is what the arms and trunk add to that.
+        """
         whitened = self._whitened(components)
-        errors = (whitened - seen for seen in self._seen)
-        return np.array([np.vecdot(each, each) for each in errors])
+        terms = (np.split(whitened - seen, [self._rest], axis=2) for seen in self._seen)
+        return np.stack([[np.vecdot(each, each).sum(axis=1) for each in two] for two in terms], 1)
 
     def _whitened(self, components: Singles) -> Singles:
         from scipy.linalg import solve_triangular
 
-        columns = components[:, self._part].reshape(-1, VALUES).T
+        columns = components[:, self._part].reshape(-1, VALUES).take(self._order, axis=1).T
         whitened: Singles = solve_triangular(self._root, columns, lower=True, check_finite=False)
-        return whitened.T.reshape(len(components), -1)
+        return whitened.T.reshape(len(components), -1, VALUES)
+
+
+def nearest(costs: Singles, *, forgive_arms: bool) -> Singles:
+    """Each candidate's distance, at the range that suits them best.
+
+    The two terms are usually about equal. A far larger second one means that the arms are held in
+    another way, which says little about who it is.
+    """
+    rest, arms = costs
+    totals = rest + (np.minimum(arms, rest) if forgive_arms else arms)
+    distances: Singles = np.sqrt(totals.min(axis=0))
+    return distances
 
 
 def _squares(components: Singles) -> Singles:

@@ -10,7 +10,7 @@ from gaitbench import Case, Sample, Sequence, VolumeMethod, Walk
 
 from .atlas import TERMS, Lookup
 from .curves import harmonics
-from .distance import Metric, People, Pool
+from .distance import Metric, People, Pool, nearest
 from .enrolment import Enrolled, enrol
 from .evidence import MEAN, SWING, gather
 from .path import first_path
@@ -33,7 +33,8 @@ class Hullmatch(VolumeMethod):
     """Compares a probe's profiles, in metres, with each enrolled person's from the same angles."""
 
     late_parameters: ClassVar[frozenset[str]] = frozenset(
-        {"correct", "lean", "refine", "search", "dynamics", "slack", "learn", "pool", "shortlist"}
+        {"correct", "lean", "refine", "search", "dynamics"}
+        | {"slack", "arms", "learn", "pool", "shortlist"}
     )
     batch: ClassVar[int] = 16
 
@@ -49,6 +50,8 @@ class Hullmatch(VolumeMethod):
     """Compare how profiles swing over the cycle, as well as their means."""
     slack: bool = True
     """Forgive differences that a small error of lean, stoop or heading would explain."""
+    arms: bool = True
+    """Forgive arms held in another way: they and the trunk count no more than head and legs."""
     learn: bool = True
     """Learn from the gallery what varies between one person's walks."""
     pool: bool = True
@@ -96,7 +99,7 @@ class Hullmatch(VolumeMethod):
         evidence = gather(registration, search=self.search, slack=self.slack)
         everyone = Pool(departures, people)
         by_mean = Metric(evidence, MEAN, everyone if self.learn else None)
-        rough = np.sqrt(by_mean.costs(everyone.means).min(axis=0))
+        rough = nearest(by_mean.costs(everyone.means), forgive_arms=self.arms)
 
         cut = np.sort(rough)[: self.shortlist][-1]
         listed = np.flatnonzero(rough[people] <= cut)
@@ -109,7 +112,7 @@ class Hullmatch(VolumeMethod):
         costs = by_mean.costs(compared)
         if self.dynamics:
             costs += Metric(evidence, SWING, shortlist if self.learn else None).costs(compared)
-        full = np.sqrt(costs.min(axis=0))
+        full = nearest(costs, forgive_arms=self.arms)
         distances: Singles = full.max() + rough[people] - cut
         distances[listed] = full[rows]
         return distances

@@ -12,22 +12,23 @@ from gaitbench_plugins.hullmatch.distance import _BETWEEN, _WITHIN, Metric, Pool
 from gaitbench_plugins.hullmatch.evidence import MEAN, gather
 from gaitbench_plugins.hullmatch.method import Hullmatch
 from gaitbench_plugins.hullmatch.path import first_path
-from gaitbench_plugins.hullmatch.profiles import VALUES, WIDTHS
+from gaitbench_plugins.hullmatch.profiles import BAND_HEIGHTS, CROWN, VALUES, WIDTHS
 from gaitbench_plugins.hullmatch.registration import Placed, place, register
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.truth import truth
+from postures import ArmsHeld
 
 STUDIO = Studio(seed=3, people=3)
 PEOPLE = "001", "002", "003"
 METHOD = Hullmatch()
 
 
-def film(subject, walk, camera):
-    return Sequence(STUDIO.film(subject, walk, camera), STUDIO.fps, STUDIO.calibrations()[camera])
+def film(subject, walk, camera, studio=STUDIO):
+    return Sequence(studio.film(subject, walk, camera), studio.fps, studio.calibrations()[camera])
 
 
-def rig(subject, walk, cameras=(2, 4, 6, 9, 11, 13, 16)):
-    return Walk(tuple(film(subject, walk, f"c{number:02}") for number in cameras))
+def rig(subject, walk, cameras=(2, 4, 6, 9, 11, 13, 16), studio=STUDIO):
+    return Walk(tuple(film(subject, walk, f"c{number:02}", studio) for number in cameras))
 
 
 def registered(probe, walks):
@@ -109,7 +110,7 @@ def test_supplied_volumes_need_no_calibrated_gallery_cameras(gallery, probes):
 
 
 @pytest.mark.parametrize(
-    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "learn", "pool"]
+    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "arms", "learn", "pool"]
 )
 def test_each_switch_does_something(gallery, probes, idea):
     without = Hullmatch(**{idea: False}).match(probes[:1], gallery, None)
@@ -126,9 +127,29 @@ def test_the_search_finds_a_range_that_is_out(gallery, error):
         path = replace(fit.placed.path, ranges=fit.placed.path.ranges + shift)
         evidence = gather(replace(fit, placed=Placed(probe, path)), search=True, slack=False)
         reference = np.zeros_like(evidence.expected)[None]
-        return Metric(evidence, MEAN, None).costs(reference).argmin()
+        return Metric(evidence, MEAN, None).costs(reference).sum(axis=0).argmin()
 
     assert np.sign(best_range(error) - best_range(0)) == -np.sign(error)
+
+
+def test_a_cost_splits_into_that_of_the_head_and_legs_and_the_remainder(gallery, probes):
+    evidence = gather(registered(probes[0], [gallery[0].data]), search=False, slack=True)
+    share = BAND_HEIGHTS / evidence.expected[0, CROWN]
+    candidates = np.zeros((3, *evidence.expected.shape), np.float32)
+    candidates[1, 0, WIDTHS] = 0.05 * ((share > 0.5) & (share < 0.75))
+    candidates[2, 0, WIDTHS] = 0.05 * (share > 0.85)
+    rest, arms = Metric(evidence, MEAN, None).costs(candidates)[:, 0]
+    assert rest[1] == pytest.approx(rest[0])
+    assert arms[1] > 2 * arms[0]
+    assert rest[2] > 2 * rest[0]
+
+
+def test_someone_enrolled_with_folded_arms_is_recognised_with_them_down(gallery, probes):
+    held = ArmsHeld(seed=3, held_on="straight")
+    assert held.posture("003", "straight-1") == "folded"
+    entries = [*gallery[:4], Sample(METHOD.enrol(rig("003", "straight-1", studio=held)), "003")]
+    assert named(METHOD.match(probes[2:], entries, None), entries) == ("003",)
+    assert named(Hullmatch(arms=False).match(probes[2:], entries, None), entries) != ("003",)
 
 
 def test_a_pool_has_the_means_and_covariances_of_the_textbook():
