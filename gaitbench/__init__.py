@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .protocol import portion as portion
     from .protocol import select as select
     from .results import Results as Results
+    from .running.lending import cached_each as cached_each
     from .sequence import Sequence as Sequence
     from .sequence import Walk as Walk
     from .vision.errors import Unusable as Unusable
@@ -46,6 +47,7 @@ _MODULES = {
     "method": ["Case", "Method", "Sample", "StoredMethod", "VolumeMethod", "euclidean"],
     "protocol": ["Protocol", "Trial", "distinct", "portion", "select"],
     "results": ["Results"],
+    "running.lending": ["cached_each"],
     "sequence": ["Sequence", "Walk"],
     "vision.errors": ["Unusable"],
 }

@@ -60,13 +60,11 @@ def run(
     """
     started = time.perf_counter()
     methods = method if isinstance(method, list | tuple) else [method]
-    request = resolve(methods, protocol, dataset, root, set or {})
     if leaderboards is not None:
         _check_writable(folder := Path(leaderboards).expanduser())
     runs, failures = [], []
-    with Workers(
-        jobs, scheduler, files=request.files, root=request.root, progress=progress
-    ) as workers:
+    with Workers(jobs, scheduler, progress=progress) as workers:
+        request = resolve(methods, protocol, dataset, root, set or {}, workers)
         for experiment in request.experiments:
             plan = make_plan(experiment.protocol, experiment.trials, experiment.catalogue, workers)
             for choice, degradation in product(request.methods, request.degradations):

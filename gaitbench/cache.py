@@ -105,7 +105,13 @@ def cached(function: Callable[..., T], /, *args: object, stamp: str) -> T:
 
     The stamp must cover the arguments, and any file that the function reads.
     """
-    return remember(f"plugins/{digest(stamp, source_of(function).key)}", lambda: function(*args))
+    return remember(keys_of(function)(stamp), lambda: function(*args))
+
+
+def keys_of(function: Callable[..., object]) -> Callable[[str], str]:
+    """From a stamp to the key of a plugin function's result."""
+    code = source_of(function).key
+    return lambda stamp: f"plugins/{digest(stamp, code)}"
 
 
 def scratch_folder(stamp: str) -> Path:

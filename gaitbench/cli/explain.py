@@ -27,8 +27,10 @@ def command(
     """Draw why a probe matched or did not."""
     from ..running.explanation import explain
     from ..running.request import resolve
+    from ..running.workers import Workers
     from ..settings import parse_settings
 
     values = parse_settings(settings or ())
-    request = resolve([method], protocol, dataset, root, values, may_sweep=False)
-    print(explain(request, probe, trial, out, jobs), f"Wrote {out}.")
+    with Workers(jobs) as workers:
+        request = resolve([method], protocol, dataset, root, values, workers, may_sweep=False)
+        print(explain(request, probe, trial, out, workers), f"Wrote {out}.")

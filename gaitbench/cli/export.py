@@ -19,6 +19,6 @@ def command(
     from ..running.workers import Workers
     from ..settings import parse_settings
 
-    catalogue = open_dataset(dataset, root, parse_settings(settings or ()))
-    with Workers(jobs, files=filter(None, [catalogue.dataset.file])) as workers:
+    with Workers(jobs) as workers:
+        catalogue = open_dataset(dataset, root, parse_settings(settings or ()), workers)
         print("\n".join(export(catalogue, out, workers)))

@@ -11,6 +11,8 @@ from ..choices import Choice
 from ..dataset import DataSet, Recording
 from ..errors import GaitbenchError, describe
 from ..protocol import RESERVED_COLUMNS
+from .lending import lend
+from .workers import Workers
 
 ID_COLUMNS = ("subject", "walk", "camera")
 
@@ -87,13 +89,18 @@ class Catalogue:
         return f"{found} of the data set's {expected} people" if found < expected else None
 
 
-def open_catalogue(dataset: Choice[DataSet], root: Path | None) -> Catalogue:
+def open_catalogue(
+    dataset: Choice[DataSet], root: Path | None, workers: Workers | None = None
+) -> Catalogue:
     if root is not None:
         root = root.expanduser().absolute()
         if not root.exists():
             raise GaitbenchError(f"--root {root} does not exist.")
+    if workers:
+        workers.require(dataset.file, root)
     try:
-        contents = dataset.plugin.open(root)
+        with lend(workers):
+            contents = dataset.plugin.open(root)
         recordings = sorted(
             contents.recordings, key=lambda each: (each.subject, each.walk, each.camera)
         )

@@ -36,7 +36,7 @@ class Probe(NamedTuple):
 
 
 def explain(
-    request: Request, probe: str | None, trial: str | None, out: Path, jobs: int | None
+    request: Request, probe: str | None, trial: str | None, out: Path, workers: Workers
 ) -> str:
     """Save the picture and return its verdict. With no `probe` named, a miss is chosen."""
     if out.suffix.lower() not in PICTURE_TYPES:
@@ -45,17 +45,16 @@ def explain(
     if not method.model.overrides("explain"):
         raise Unsuitable(f"{method.name} has no picture: it does not define `explain`.")
 
-    with Workers(jobs, files=request.files) as workers:
-        plan = make_plan(experiment.protocol, experiment.trials, experiment.catalogue, workers)
-        schedule = Schedule(method, plan, request.degradations[0])
-        probes = _named(list(_probes(schedule)), probe, trial)
-        figure = Figure(figsize=(12, 7), layout="constrained")
+    plan = make_plan(experiment.protocol, experiment.trials, experiment.catalogue, workers)
+    schedule = Schedule(method, plan, request.degradations[0])
+    probes = _named(list(_probes(schedule)), probe, trial)
+    figure = Figure(figsize=(12, 7), layout="constrained")
 
-        def draw() -> str:
-            complete(method.name, schedule, workers, STAGES[:-1] if probe else STAGES)
-            return _draw(figure, schedule, probes[0] if probe else _first_miss(probes))
+    def draw() -> str:
+        complete(method.name, schedule, workers, STAGES[:-1] if probe else STAGES)
+        return _draw(figure, schedule, probes[0] if probe else _first_miss(probes))
 
-        verdict = workers.recovering(draw)
+    verdict = workers.recovering(draw)
     data = experiment.catalogue.dataset.name + " (simulated)" * experiment.catalogue.simulated
     figure.suptitle(f"{method.name} on {data}\n{verdict}", parse_math=False)
     out.parent.mkdir(parents=True, exist_ok=True)

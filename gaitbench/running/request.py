@@ -16,6 +16,7 @@ from ..settings import Settings
 from ..sources import Source
 from .catalogue import Catalogue, open_catalogue
 from .trials import check_needs, trials_of
+from .workers import Workers
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,6 @@ class Request:
     experiments: list[Experiment]
     degradations: list[Choice[Degradation]]
 
-    @property
-    def root(self) -> Path | None:
-        return self.experiments[0].catalogue.root
-
-    @property
-    def files(self) -> list[Path]:
-        choices: list[Choice[Any]] = [
-            *self.methods,
-            *(each.catalogue.dataset for each in self.experiments),
-        ]
-        return list(dict.fromkeys(choice.file for choice in choices if choice.file))
-
 
 def resolve(
     methods: Iterable[object],
@@ -52,6 +41,7 @@ def resolve(
     dataset: object | None,
     root: str | os.PathLike[str] | None,
     values: Mapping[str, object],
+    workers: Workers,
     *,
     may_sweep: bool = True,
 ) -> Request:
@@ -61,6 +51,7 @@ def resolve(
         raise GaitbenchError("Name at least one method.")
     for each in named:
         _check_declarations(each)
+        workers.require(each.file)
     swept = [point for each in named for point in settings.sweep(each, "", f"{each.name}.")]
     base: Choice[Protocol] = choose("protocol", protocol)
     protocols = settings.sweep(base, "protocol.")
@@ -77,7 +68,8 @@ def resolve(
             )
 
     experiments = []
-    for catalogue in (open_catalogue(each, Path(root) if root else None) for each in datasets):
+    for data in datasets:
+        catalogue = open_catalogue(data, Path(root) if root else None, workers)
         for each in protocols:
             experiments.append(Experiment(catalogue, each, trials_of(each, catalogue)))
             for method in named:
@@ -85,12 +77,14 @@ def resolve(
     return Request(swept, experiments, degradations)
 
 
-def open_dataset(dataset: object, root: Path | None, values: Mapping[str, object]) -> Catalogue:
+def open_dataset(
+    dataset: object, root: Path | None, values: Mapping[str, object], workers: Workers | None = None
+) -> Catalogue:
     """For commands that work on one data set alone."""
     settings = Settings(values, may_sweep=False)
     (choice,) = settings.sweep(choose("dataset", dataset), "dataset.")
     settings.check_all_taken()
-    return open_catalogue(choice, root)
+    return open_catalogue(choice, root, workers)
 
 
 def _check_declarations(method: Choice[Method]) -> None:

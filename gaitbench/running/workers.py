@@ -43,19 +43,10 @@ class Job(NamedTuple):
 
 
 class Workers:
-    """Starts nothing until there is work that the cache does not hold.
-
-    `files` are the user's Python files, which each worker imports; `root` holds the data.
-    """
+    """Starts nothing until there is work that the cache does not hold."""
 
     def __init__(
-        self,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        *,
-        files: Iterable[Path] = (),
-        root: Path | None = None,
-        progress: bool = True,
+        self, jobs: int | None = None, scheduler: str | None = None, *, progress: bool = True
     ) -> None:
         if jobs is not None and jobs < 1:
             raise GaitbenchError(f"--jobs must be at least 1, not {jobs}.")
@@ -63,8 +54,8 @@ class Workers:
         self.verify = False
         """Whether to read whole entries, not only their headers, to learn if they are there."""
         self._scheduler = scheduler
-        self._files = tuple(files)
-        self._paths = (*self._files, root) if root else self._files
+        self._files: tuple[Path, ...] = ()
+        self._paths: tuple[Path, ...] = ()
         self._progress = progress
         self._executor: Executor | None = None
         self._on_silence: Callable[[], None] = lambda: None
@@ -85,6 +76,11 @@ class Workers:
     def peak_memory(self) -> int:
         """The sum of every process's own peak, in bytes."""
         return sum({**self._peaks, os.getpid(): _peak_memory()}.values())
+
+    def require(self, file: Path | None, root: Path | None = None) -> None:
+        """Every worker is to import a user's Python `file`, and to find the data at `root`."""
+        self._files = tuple(dict.fromkeys(filter(None, (*self._files, file))))
+        self._paths = tuple(dict.fromkeys(filter(None, (*self._paths, file, root))))
 
     def complete(self, stage: str, jobs: Iterable[Job]) -> dict[str, float]:
         """See that every job's result is in the cache. Returns the seconds that each one took."""

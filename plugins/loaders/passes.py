@@ -6,18 +6,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
 import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.camera import Floats
 from gaitbench.vision.cleaning import clean
 from gaitbench.vision.rhythm import USUAL_FPS
-from gaitbench.vision.silhouettes import Silhouette, Silhouettes, Size
+from gaitbench.vision.silhouettes import Silhouette, Size
 
 from .entries import Entry
-from .finding import Source
 from .loading import load
 
 
@@ -39,10 +36,14 @@ def split_videos(entries: list[Entry], as_walks: bool, notes: list[str]) -> list
                 f"Several cameras filmed the walk in {entry.source.path}, and their passes "
                 "cannot be paired, so a probe could meet itself. Leave out dataset.passes."
             )
-    timed = [(entry.source, entry.number("fps")) for entry in videos]
-    stamp = " ".join(f"{source.stamp} {fps}" for source, fps in timed)
+    found = gaitbench.cached_each(
+        _find_passes,
+        videos,
+        stamp=lambda video: f"{video.source.stamp} {video.number('fps')}",
+        label=lambda video: video.source.path,
+    )
     split = [entry for entry in entries if not entry.is_video or entry.calibration]
-    for entry, passes in zip(videos, gaitbench.cached(_survey, timed, stamp=stamp), strict=True):
+    for entry, passes in zip(videos, found, strict=True):
         split += _split(entry, passes, as_walks)
     if len(split) > len(entries):
         notes.append(
@@ -66,17 +67,9 @@ def _split(entry: Entry, passes: list[Pass], as_walks: bool) -> list[Entry]:
     return split or [entry]
 
 
-def _survey(videos: list[tuple[Source, float | None]]) -> list[list[Pass]]:
-    console = Console(stderr=True)
-    shown = track(
-        videos, "finding passes", console=console, transient=True, disable=not console.is_terminal
-    )
-    return [_find_passes(load(source), fps) for source, fps in shown]
-
-
-def _find_passes(silhouettes: Silhouettes, fps: float | None) -> list[Pass]:
+def _find_passes(video: Entry) -> list[Pass]:
     """The stretches in which the walker is in the picture and keeps one direction."""
-    second = fps or USUAL_FPS
+    silhouettes, second = load(video.source), video.number("fps") or USUAL_FPS
     seen = np.array([_whereabouts(clean(raw), silhouettes.size) for raw in silhouettes])
     if not seen[:, 1].any():
         return []

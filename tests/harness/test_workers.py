@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 
 import support
-from gaitbench import GaitbenchError
+from gaitbench import GaitbenchError, cached_each
 from gaitbench.running.cluster import connect
+from gaitbench.running.request import open_dataset
 from gaitbench.running.workers import Job, Workers
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -107,11 +108,37 @@ def test_a_method_that_kills_its_worker_is_named(tmp_path):
 
 
 def test_a_worker_that_was_never_checked_names_the_data_it_lacks():
-    with (
-        Workers(2, root=Path("unmounted")) as workers,
-        pytest.raises(GaitbenchError, match=r"A worker on .* lacks unmounted"),
-    ):
-        workers.complete("read", [Job("survey/absent", "a walk", int)])
+    with Workers(2) as workers:
+        workers.require(None, Path("unmounted"))
+        with pytest.raises(GaitbenchError, match=r"A worker on .* lacks unmounted"):
+            workers.complete("read", [Job("survey/absent", "a walk", int)])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_data_set_borrows_the_workers_as_it_opens(jobs):
+    found = []
+
+    def inverse_and_process(number):
+        return 1 / number, os.getpid()
+
+    def opened_with(numbers):
+        class Busy(support.Blocks):
+            def open(self, root):
+                found.append(
+                    cached_each(inverse_and_process, numbers, stamp=str, label="#{}".format)
+                )
+                return support.Blocks().open(root)
+
+        with Workers(jobs) as workers:
+            open_dataset(Busy, None, {}, workers)
+        return found[-1]
+
+    first = opened_with([4, 1, 2, 1])
+    assert [inverse for inverse, _ in first] == [0.25, 1, 0.5, 1]
+    assert {process == os.getpid() for _, process in first} == {jobs == 1}
+    assert opened_with([2, 4]) == [first[2], first[0]]
+    with pytest.raises(GaitbenchError, match="on #0: ZeroDivisionError"):
+        opened_with([1, 0])
 
 
 def test_a_data_set_that_cannot_be_sent_to_workers_says_so():

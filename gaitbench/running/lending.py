@@ -1,0 +1,48 @@
+"""Lends a run's workers to a data set that has much to work out as it opens."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import partial
+from typing import TypeVar
+
+from .. import cache
+from .workers import Job, Workers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_lent: ContextVar[Workers | None] = ContextVar("lent", default=None)
+
+
+@contextmanager
+def lend(workers: Workers | None) -> Iterator[None]:
+    before = _lent.set(workers)
+    try:
+        yield
+    finally:
+        _lent.reset(before)
+
+
+def cached_each(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    stamp: Callable[[Item], str],
+    label: Callable[[Item], str] = str,
+) -> list[Result]:
+    """As `cached`, for every item. While a data set opens, the run's workers share them out.
+
+    An error names its item by its `label`.
+    """
+    key = cache.keys_of(function)
+    jobs = [Job(key(stamp(item)), label(item), partial(function, item)) for item in items]
+    lent = _lent.get()
+    # A job that calls this in turn does that work itself.
+    with nullcontext(lent) if lent else Workers(1) as workers, lend(None):
+
+        def results() -> list[Result]:
+            workers.complete("opening the data set", jobs)
+            return [cache.load(job.key) for job in jobs]
+
+        return workers.recovering(results)
