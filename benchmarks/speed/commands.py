@@ -63,6 +63,7 @@ def with_entries(count, folder):
 # The command, what prepares its folder and gives its settings, and its usual size.
 SIZED = (
     ("cache", with_entries, 2000, "entries"),
+    ("cache clear", with_entries, 2000, "entries"),
     ("leaderboard", with_many_runs, 200, "runs"),
     ("leaderboard --format json", with_many_runs, 200, "runs"),
     ("compare embeddings", with_two_runs, USUAL_PEOPLE, "people"),

@@ -115,7 +115,7 @@ def time_baseline(kind, root, opengait):
     return read.__name__, seconds / frames
 
 
-def report(table, name, kind, root, baseline, folder, inspect):
+def report(table, name, kind, root, baseline, folder):
     """Each load is in a new process, so that the warm one has only the disk cache to help it."""
     folder.mkdir()
     timed = partial(fastest, partial(load, kind, root, folder / "api"), 1)
@@ -128,7 +128,7 @@ def report(table, name, kind, root, baseline, folder, inspect):
         duration(warm / frames),
         f"{baseline[0]} {duration(baseline[1])}" if baseline else "",
         ratio(baseline[1], cold / frames) if baseline else "",
-        duration(command(text, folder, settings_of(kind)).seconds) if inspect else "",
+        duration(command(text, folder, settings_of(kind)).seconds),
         size(memory),
         *table.growth(name, frames, cold, memory),
     )
@@ -150,12 +150,12 @@ def measure(options, scratch):
                 root = kind.write(usual, folder / "usual")
                 frames = usual if kind.baseline is plain_loading.imread else root
                 baseline = time_baseline(kind, frames, options.opengait)
-                report(table, name, kind, root, baseline, folder / "work", inspect=True)
+                report(table, name, kind, root, baseline, folder / "work")
                 root = kind.write(large, folder / "large")
-                report(table, name, kind, root, baseline, folder / "work", inspect=False)
+                report(table, name, kind, root, baseline, folder / "work")
     for name, (option, kind) in REAL.items():
         if (archive := getattr(options, option)) and name in (options.loader or REAL):
             shutil.unpack_archive(archive, unpacked := scratch / name)
             baseline = time_baseline(kind, unpacked, options.opengait)
-            report(table, f"{name}, unpacked", kind, unpacked, baseline, scratch / "work", False)
-            report(table, f"{name}, zip", kind, archive, baseline, scratch / "work", True)
+            report(table, f"{name}, unpacked", kind, unpacked, baseline, scratch / "work")
+            report(table, f"{name}, zip", kind, archive, baseline, scratch / "work")

@@ -15,8 +15,8 @@ METHODS = (
 )
 ABOUT = (
     "`straight-curved` in the simulated hall, in wall time on two cores, with start-up and "
-    "simulation included and the kernels compiled. Cold is an empty cache. The large size is run "
-    "cold through the command only. Ten times the people make a hundred times the pairs."
+    "simulation included and the kernels compiled. Cold is an empty cache. Ten times the people "
+    "make a hundred times the pairs."
 )
 HEADINGS = ("people", "rank-1", "cold", "warm", "API cold", "API warm", "cold / gei", "memory")
 
@@ -30,15 +30,13 @@ def settings_of(method, people, scratch):
     return settings
 
 
-def four_ways(method, settings, folder, large):
-    """The command cold and warm, then the API cold and warm. None where it is left out."""
-    cold, warm = (by_command(method, settings, folder) for _ in range(2))
-    if not large:
+def four_ways(method, settings, folder):
+    """The command cold and warm, then the API cold and warm."""
+    costs = []
+    for run in (by_command, by_api):
+        costs += [run(method, settings, folder) for _ in range(2)]
         shutil.rmtree(folder)
-    api_cold = None if large else by_api(method, settings, folder)
-    api_warm = by_api(method, settings, folder)
-    shutil.rmtree(folder)
-    return cold, warm, api_cold, api_warm
+    return costs
 
 
 def measure(options, scratch):
@@ -49,14 +47,14 @@ def measure(options, scratch):
             by_command(method, settings_of(method, 2, scratch), scratch / "compiling")
             for people in sizes:
                 settings, folder = settings_of(method, people, scratch), scratch / method
-                cold, *_ = costs = four_ways(method, settings, folder, large=people > sizes[0])
+                cold, *_ = costs = four_ways(method, settings, folder)
                 if method == "gei":
                     gei[people] = cold.seconds
                 table.row(
                     method,
                     people,
                     rank1(cold),
-                    *(duration(cost.seconds) if cost else "" for cost in costs),
+                    *(duration(cost.seconds) for cost in costs),
                     ratio(cold.seconds, gei[people]) if people in gei else "",
                     size(cold.memory),
                     *table.growth(method, people, cold.seconds, cold.memory),
