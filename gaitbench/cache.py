@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import cloudpickle
 import platformdirs
 import xxhash
-from pydantic import ByteSize, TypeAdapter, ValidationError
+from pydantic import BaseModel, ByteSize, TypeAdapter, ValidationError
 
 from .errors import GaitbenchError
 from .hashing import digest
@@ -110,7 +110,8 @@ def cached(function: Callable[..., T], /, *args: object, stamp: str) -> T:
 
 def keys_of(function: Callable[..., object]) -> Callable[[str], str]:
     """From a stamp to the key of a plugin function's result."""
-    code = source_of(function).key
+    owner = getattr(function, "__self__", None)  # A plugin's own method may read its parameters.
+    code = source_of(function, owner.model_dump() if isinstance(owner, BaseModel) else None).key
     return lambda stamp: f"plugins/{digest(stamp, code)}"
 
 

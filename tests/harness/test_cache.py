@@ -6,7 +6,7 @@ import cv2
 import pytest
 
 import support
-from gaitbench import Method, cache
+from gaitbench import Method, cache, cached, cached_each
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -206,3 +206,16 @@ def test_a_file_named_from_the_current_folder_is_keyed_by_content(run):
     for factor in (1, 0):
         Path("factor.txt").write_text(str(factor))
         assert support.overall(support.score("models/method.py"))["rank1"] == factor
+
+
+def test_a_method_may_cache_many_things_in_a_cache_that_is_over_its_limit(monkeypatch):
+    def measured(sequence):
+        return cached_each(float, support.width(sequence), stamp=str)
+
+    monkeypatch.setenv("GAITBENCH_CACHE_LIMIT", "1B")
+    assert support.overall(support.score(measured))["rank1"] == 1
+
+
+def test_what_a_plugins_own_method_caches_follows_its_parameters():
+    opened = [cached(support.Blocks(people=count).open, None, stamp="") for count in (1, 2)]
+    assert [len(each.recordings) for each in opened] == [9, 18]
