@@ -37,16 +37,20 @@ def sample(entries: list[Entry]) -> list[list[Entry]]:
 
 
 def sight(walk: list[Entry]) -> list[Sighting]:
-    sources = [entry.source for entry in walk]
-    found = gaitbench.cached(_landmarks, sources, stamp=" ".join(each.stamp for each in sources))
+    found = gaitbench.cached_each(
+        _landmarks,
+        [entry.source for entry in walk],
+        stamp=lambda source: source.stamp,
+        label=lambda source: source.path,
+    )
     return [
         Sighting(entry.calibration_name, entry.flag("synchronised", True), marks)
         for entry, marks in zip(walk, found, strict=True)
     ]
 
 
-def _landmarks(sources: list[Source]) -> list[Floats]:
-    return [landmarks(load(source)) for source in sources]
+def _landmarks(source: Source) -> Floats:
+    return landmarks(load(source))
 
 
 def check(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]]) -> None:
