@@ -79,8 +79,8 @@ class Metric:
 def nearest(costs: Singles, *, forgive_arms: bool) -> Singles:
     """Each candidate's distance, at the range that suits them best.
 
-    The two terms are usually about equal. A far larger second one means that the arms are held in
-    another way, which says little about who it is.
+    The second term is usually the smaller. Where it is far larger, the arms are held in another
+    way, which says little about who it is.
     """
     rest, arms = costs
     totals = rest + (np.minimum(arms, rest) if forgive_arms else arms)
