@@ -66,11 +66,11 @@ class Plan:
 
     @cached_property
     def data_fingerprint(self) -> str:
-        catalogue, survey = self.catalogue, self.survey
+        catalogue, survey, values_of = self.catalogue, self.survey, cache(calibration_values)
 
         def described(row: int) -> list[object]:
             recording = catalogue.recordings[row]
-            calibration = calibration_values(recording.calibration)
+            calibration = values_of(recording.calibration)
             return [
                 catalogue.ids(row),
                 survey.findings[row].content,
