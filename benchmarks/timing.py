@@ -64,8 +64,11 @@ def forked(work):
     return results.get()
 
 
-def python(arguments, folder, **environment):
-    """The wall time of a new interpreter that works in a folder, and keeps its cache there."""
+def python(arguments, folder, watch_memory=True, **environment):
+    """The wall time of a new interpreter that works in a folder, and keeps its cache there.
+
+    Watching its memory takes processor time, which only a run with an idle core can spare.
+    """
     arguments, printed = [sys.executable, *map(str, arguments)], Path(folder, "printed.txt")
     environment = os.environ | {"GAITBENCH_CACHE": f"{folder}/cache"} | environment
     printed.parent.mkdir(exist_ok=True)
@@ -73,19 +76,20 @@ def python(arguments, folder, **environment):
         started, peak, polls = time.perf_counter(), 0, 0
         process = subprocess.Popen(arguments, cwd=folder, env=environment, stdout=output)
         family = [psutil.Process(process.pid)]
-        while process.poll() is None:
+        while watch_memory and process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 if (polls := polls + 1) % 25 == 0:  # Finding them costs far more than asking them.
                     family[1:] = family[0].children(recursive=True)
                 peak = max(peak, sum(each.memory_info().rss for each in family))
             time.sleep(0.01)
+        process.wait()
         seconds = time.perf_counter() - started
     if process.returncode:
         raise Failed(shlex.join(arguments))
     return Cost(seconds, peak, printed.read_text())
 
 
-def command(text, folder, settings=(), **environment):
+def command(text, folder, settings=(), **more):
     """The same for `gaitbench TEXT`, with a `--set` for each setting."""
     options = (f"--set={name}={value}" for name, value in dict(settings).items())
-    return python(["-m", "gaitbench", *shlex.split(text), *options], folder, **environment)
+    return python(["-m", "gaitbench", *shlex.split(text), *options], folder, **more)

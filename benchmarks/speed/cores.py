@@ -21,7 +21,9 @@ HEADINGS = ("method", "people", "one core", "two cores", "ratio", "ceiling")
 
 
 def cold(method, people, folder, jobs):
-    seconds = by_command(method, {"dataset.people": people}, folder, jobs).seconds
+    seconds = by_command(
+        method, {"dataset.people": people}, folder, jobs, watch_memory=False
+    ).seconds
     shutil.rmtree(folder)
     return seconds
 

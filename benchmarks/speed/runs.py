@@ -13,9 +13,9 @@ DATASET = f"{hall.__file__}:Hall"
 EXPERIMENT = f"--protocol straight-curved --dataset {shlex.quote(DATASET)}"
 
 
-def by_command(method, settings, folder, jobs=2):
+def by_command(method, settings, folder, jobs=2, **more):
     text = f"run --method {method} {EXPERIMENT} --jobs {jobs} --format json"
-    return command(text, folder, settings)
+    return command(text, folder, settings, **more)
 
 
 def by_api(method, settings, folder, jobs=2):
