@@ -8,12 +8,11 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from ..choices import CONTRACTS, Choice, choose
 from ..errors import GaitbenchError, Unsuitable, nearest_hint
 from ..registry import Kind, installed
 from ..running.catalogue import open_catalogue
+from ..running.threads import one_thread
 from ..settings import Settings
 from . import dataset_checks, method_checks, protocol_checks
 from .findings import Check, Finding, Report, apply, name_of
@@ -43,7 +42,7 @@ def check_plugin(
     for name in set(only) - set(names):
         raise GaitbenchError(f"A {kind} has no check '{name}'. {nearest_hint(name, names)}")
     others = [check for check in others if not only or name_of(check) in only]
-    with redirect_stdout(sys.stderr), threadpool_limits(1):
+    with redirect_stdout(sys.stderr), one_thread():
         heading, bench = _bench(choose(kind, plugin), kind, dataset, root, values, people)
         findings = [apply(first, bench)]
         if findings[0].verdict == "FAILED":

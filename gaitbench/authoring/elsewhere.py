@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import cloudpickle
 import loky
-from threadpoolctl import threadpool_limits
 
 from ..errors import describe
+from ..running.threads import one_thread
 from ..user_files import import_file
 from .findings import Broken
 
@@ -39,7 +39,7 @@ def _work(parcel: bytes, files: list[Path]) -> Any:
             for file in files:
                 import_file(file)
             work = pickle.loads(parcel)
-            with threadpool_limits(1):
+            with one_thread():
                 return work()
     except Exception as error:
         raise Broken(f"In a worker: {describe(error)}") from None

@@ -12,10 +12,8 @@ from typing import cast
 
 import loky
 
-# One thread each: the workers are the parallelism, and sums then add up the same for any --jobs.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
-)
+from .threads import ONE_THREAD
+
 # Workers hold galleries on purpose. Loky would take that for a leak, and restart them.
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 # Windows does not tell a process that its parent has gone, so there idle workers leave.
@@ -27,7 +25,7 @@ def local_pool(count: int) -> Iterator[Executor]:
     pool = loky.ProcessPoolExecutor(
         count,
         timeout=_IDLE_SECONDS,
-        env=_ONE_THREAD | _NO_RESTARTS,
+        env=ONE_THREAD | _NO_RESTARTS,
         initializer=_serve,
         initargs=(os.getpid(),),
     )

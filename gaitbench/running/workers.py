@@ -18,12 +18,12 @@ import cloudpickle
 import loky
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from threadpoolctl import threadpool_limits
 
 from .. import cache
 from ..errors import GaitbenchError, Unsuitable, describe
 from ..user_files import import_file
 from .pool import local_pool
+from .threads import one_thread
 
 T = TypeVar("T")
 
@@ -110,7 +110,7 @@ class Workers:
 
     def _dispatch(self, jobs: list[Job]) -> Iterator[dict[str, float]]:
         if self._scheduler is None and self.count == 1:
-            with threadpool_limits(1):
+            with one_thread():
                 yield from (_work([job]) for job in jobs)
             return
         executor = self._executor = self._executor or self._start()
@@ -216,7 +216,7 @@ def _work_remotely(
             f"A worker cannot load the plugin ({describe(error)}). "
             "Give every worker the same packages and files."
         ) from None
-    with threadpool_limits(1):
+    with one_thread():
         finished = _work(jobs)
     return os.getpid(), _peak_memory(), finished
 

@@ -10,6 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import pytest
 
 import support
@@ -100,6 +101,17 @@ def test_an_interrupted_run_leaves_no_worker_and_continues_from_its_finished_wor
     Path("calls").write_text("")
     assert figures(gaitbench_process("-m", "method.py", "-j", "1").json) == expected
     assert len(calls()) <= 54 - 9
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_each_job_keeps_opencv_to_one_thread(jobs):
+    def method(sequence):
+        assert cv2.getNumThreads() == 1
+        return support.width(sequence)
+
+    before = cv2.getNumThreads()
+    assert support.overall(support.score(method, jobs=jobs))["rank1"] == 1
+    assert cv2.getNumThreads() == before
 
 
 def test_a_method_that_kills_its_worker_is_named(tmp_path):
