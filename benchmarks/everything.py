@@ -1,6 +1,6 @@
 """Times all of gaitbench, and prints each figure as soon as it is measured.
 
-    python benchmarks/everything.py                   # about 40 minutes on two cores
+    python benchmarks/everything.py                   # about 45 minutes on two cores
     python benchmarks/everything.py loaders metrics   # some parts
     python benchmarks/everything.py --scale 0.05      # tiny sizes, to see that it runs
 
