@@ -10,14 +10,13 @@ import argparse
 import sys
 from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.stats import spearmanr
 from speed.hall import Hall
-from threadpoolctl import threadpool_limits
 from timing import fastest
 
 from gaitbench import Sample, Sequence, Walk
+from gaitbench.running.threads import one_thread
 from gaitbench.vision.carving import carve
 from gaitbench.vision.cleaning import clean
 from gaitbench_plugins.alignment.alignment3d import Alignment3d
@@ -96,12 +95,11 @@ def report(rig, probe_camera, curve, people):
     print(f"Same best match for {agreed} of {len(fast)}; rank correlation {np.mean(orders):.3f}.")
 
 
+@one_thread()
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--people", type=int, default=42, help="in the gallery")
     people = parser.parse_args().people
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
     report(Studio(seed=7), "c01", "circle-3", people)
     report(Hall(), "front", "curved-1", people)
 

@@ -5,10 +5,10 @@ from itertools import product
 import cv2
 import numpy as np
 from table import Table, duration, ratio
-from threadpoolctl import threadpool_limits
 from timing import fastest
 
 from gaitbench import Sequence
+from gaitbench.running.threads import one_thread
 from gaitbench.vision.cleaning import clean
 from gaitbench.vision.cycles import find_steps
 from gaitbench.vision.normalisation import normalise
@@ -67,9 +67,8 @@ def report(title, recordings):
     )
 
 
+@one_thread()
 def measure(options, scratch):
-    cv2.setNumThreads(0)
-    threadpool_limits(1)
     report("The simulated hall", Hall(people=1).open(None).recordings)
     if options.casia_a:
         report("CASIA-A", CasiaA().open(options.casia_a).recordings[::5])

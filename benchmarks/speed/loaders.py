@@ -9,15 +9,14 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-import cv2
 from table import GROWTH, Table, duration, ratio, size
-from threadpoolctl import threadpool_limits
 from timing import command, fastest, forked, two_sizes
 
 from gaitbench import Unusable
 from gaitbench.running.handover import Footage, sequence_of
 from gaitbench.running.request import open_dataset
 from gaitbench.running.survey import survey
+from gaitbench.running.threads import one_thread
 from gaitbench.running.workers import Workers
 
 from . import layouts, plain_loading
@@ -135,9 +134,8 @@ def report(table, name, kind, root, baseline, folder):
     shutil.rmtree(folder)
 
 
+@one_thread()
 def measure(options, scratch):
-    cv2.setNumThreads(0)
-    threadpool_limits(1)
     table = Table(ABOUT, "loader", *HEADINGS, width=17)
     sizes = two_sizes(USUAL_PEOPLE, options.scale)
     usual, large = (layouts.export_films(people, scratch / f"films-{people}") for people in sizes)
