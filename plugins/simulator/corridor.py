@@ -16,6 +16,16 @@ _WALL = 1.2
 _LENGTH = 4.6
 _RADIUS = 2.5
 _WIDE_ANGLE = (-0.22, 0.04, 0, 0, 0)
+# How far along, how high, how far along it aims, and the focal length. The other wall has the same,
+# turned about. The last looks straight across: no other sees how thick a walker is at the chest.
+_MOUNTS = [
+    (-2.9, 2.7, 0.0, 460),
+    (-2.9, 1.1, 0.0, 460),
+    (2.9, 2.7, 0.0, 460),
+    (2.9, 1.1, 0.0, 460),
+    (-1.0, 2.75, 0.0, 320),
+    (0.45, 1.1, 0.45, 240),
+]
 _WALKS = {
     f"{trajectory}-{take}": {"trajectory": trajectory}
     for trajectory, take in product(("straight", "curved"), range(1, 7))
@@ -23,13 +33,11 @@ _WALKS = {
 
 
 def _rig() -> dict[str, Station]:
-    # How far along, how high, and the focal length. Each mount is repeated in all four quarters.
-    mounts = [(2.9, 2.7, 460), (2.9, 1.1, 460), (1.0, 2.75, 320)]
     rig = {}
-    for number, (wall, end, (x, z, focal)) in enumerate(product((-1, 1), (-1, 1), mounts), 1):
+    for number, (wall, (x, z, aim, focal)) in enumerate(product((-1, 1), _MOUNTS), 1):
         camera = Camera.looking_at(
-            (0, 0, 0.9),
-            position=(end * x, wall * _WALL, z),
+            (wall * aim, 0, 0.9),
+            position=(wall * x, wall * _WALL, z),
             focal=focal,
             size=(640, 480),
             dist=(-0.08, 0.01, 0, 0, 0),
