@@ -1,4 +1,4 @@
-"""A person's build, drawn from ANSUR II, and their clothes, which are assumptions."""
+"""A person's build: a soldier's from ANSUR II, made a civilian's by assumption."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,41 +8,41 @@ from numpy.random import Generator
 
 from . import statistics
 from .chance import normal
+from .outfit import Outfit
+
+# For each girth: the power of weight with which it grows, and the share that training had added.
+_GIRTHS = {
+    "bideltoidbreadth": (0.25, 0.04),
+    "chestbreadth": (0.3, 0.02),
+    "chestdepth": (0.5, 0.03),
+    "waistbreadth": (0.6, 0.0),
+    "waistdepth": (0.8, -0.03),
+    "hipbreadth": (0.35, 0.0),
+    "buttockdepth": (0.55, 0.02),
+    "thighcircumference": (0.5, 0.04),
+    "lowerthighcircumference": (0.4, 0.02),
+    "calfcircumference": (0.35, 0.03),
+    "bicepscircumferenceflexed": (0.5, 0.09),
+    "forearmcircumferenceflexed": (0.3, 0.06),
+    "neckcircumference": (0.3, 0.03),
+}
+_WEIGHT_BETWEEN_DAYS = 0.025
 
 
-@dataclass(frozen=True)
-class Outfit:
-    """In metres. Ease is the gap between skin and cloth."""
+def surveyed(random: Generator, female: bool) -> dict[str, float]:
+    """A soldier's measurements."""
+    table, sex = statistics.read("bodies"), "female" if female else "male"
+    names = table["measures"].tolist()
+    logs = table[f"{sex}_mean"] + random.standard_normal(len(names)) @ table[f"{sex}_spread"]
+    return dict(zip(names, np.exp(logs).tolist(), strict=True))
 
-    top_ease: float
-    hem: float
-    """How far the top hangs below the hip joints."""
-    long_sleeves: bool
-    trouser_ease: float
-    cuff: float
-    """The radius of a trouser leg at the ankle."""
-    skirt: float
-    """The share of the thigh that a skirt or a coat covers."""
-    sole: float
-    hair: float
-    """Its thickness."""
-    hair_length: float
-    """How far it falls below the ears."""
 
-    @classmethod
-    def draw(cls, random: Generator, female: bool) -> Self:
-        jacket, skirt, long_hair = random.random(3) < (0.35, 0.15 * female, 0.6 * female + 0.03)
-        return cls(
-            top_ease=random.uniform(0.018, 0.035) if jacket else random.uniform(0.006, 0.02),
-            hem=random.uniform(0.0, 0.12) if jacket else random.uniform(-0.06, 0.06),
-            long_sleeves=bool(jacket or random.random() < 0.6),
-            trouser_ease=random.uniform(0.006, 0.022),
-            cuff=random.uniform(0.048, 0.072),
-            skirt=random.uniform(0.6, 0.9) if skirt else 0.0,
-            sole=random.uniform(0.015, 0.035),
-            hair=random.uniform(0.005, 0.02),
-            hair_length=random.uniform(0.06, 0.2) if long_hair else 0.0,
-        )
+def _reshaped(measures: dict[str, float], gain: float, idleness: float = 0.0) -> dict[str, float]:
+    """`gain` is the logarithm of a ratio of weights. An `idleness` of 1 undoes the training."""
+    return measures | {
+        name: measures[name] * float(np.exp(power * gain - muscle * idleness))
+        for name, (power, muscle) in _GIRTHS.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -50,27 +50,26 @@ class Body:
     female: bool
     measures: dict[str, float]
     """Unclothed, in metres, under ANSUR II's names."""
+    stoop: float
+    """How far age has bent the upper back, in radians."""
+    hair_length: float
+    """How far it falls below the ears when it is loose."""
     outfit: Outfit
 
     @classmethod
     def draw(cls, random: Generator) -> Self:
-        table = statistics.read("bodies")
         female = bool(random.random() < 0.5)
-        sex = "female" if female else "male"
-        names = table["measures"].tolist()
-        logs = table[f"{sex}_mean"] + random.standard_normal(len(names)) @ table[f"{sex}_spread"]
-        measures = dict(zip(names, np.exp(logs).tolist(), strict=True))
-        return cls(female, measures, Outfit.draw(random, female))
+        # An army turns away the very thin and the very heavy, and the heavy have the longer tail.
+        gain = 0.055 * min(random.gamma(4), 10) - 0.27
+        measures = _reshaped(surveyed(random, female), gain, idleness=random.uniform(0.3, 1.7))
+        stoop = np.radians(10) * max(0, (random.uniform(18, 75) - 35) / 40) ** 2
+        hair = random.uniform(0.06, 0.2) * (random.random() < 0.6 * female + 0.03)
+        return cls(female, measures, stoop, hair, Outfit.draw(random, female))
 
-    def drape(self, random: Generator) -> Outfit:
-        """The outfit as it happens to hang during one walk."""
-        top, hem, trousers = normal(random, 3) * (0.002, 0.008, 0.001)
-        return replace(
-            self.outfit,
-            top_ease=self.outfit.top_ease + top,
-            hem=self.outfit.hem + hem,
-            trouser_ease=self.outfit.trouser_ease + trousers,
-        )
+    def on_another_day(self, random: Generator) -> Self:
+        measures = _reshaped(self.measures, _WEIGHT_BETWEEN_DAYS * float(normal(random)))
+        outfit = Outfit.draw(random, self.female).perhaps_with_a_bag(random)
+        return replace(self, measures=measures, outfit=outfit)
 
     def above_hips(self, height: str) -> float:
         return self.measures[height] - self.measures["trochanterionheight"]

@@ -12,12 +12,13 @@ import numpy as np
 from gaitbench import Contents, GaitbenchError
 
 from . import bvh, studio
+from .arms import fit_to
 from .capture import LEG, Capture, Cycle, find_cycles, retarget
 from .figure import dress
 from .filming import Scene
 from .movement import Movement, to_angles, turned, unit
 from .pose import pose
-from .simulation import Simulation, Station
+from .simulation import Attributes, Simulation, Station
 
 LARGEST_FILE = 100_000_000
 """In bytes."""
@@ -121,11 +122,15 @@ class Clip(Simulation):
     trajectory: str
 
     def open(self, root: Path | None) -> Contents:
-        return Contents(self._recordings(self.subject, self.walk, {"trajectory": self.trajectory}))
+        return Contents(self._recordings(self.subject, self.walk))
+
+    def attributes(self, subject: str, walk: str) -> Attributes:
+        return {"trajectory": self.trajectory}
 
     def scene(self, subject: str, walk: str, lag: float = 0.0) -> Scene:
         capture, body = self.source.capture(), self._dressed(subject, walk)
         movement = restaged(capture, stretches(capture)[self.trajectory], body.leg, self.fps)
+        fit_to(body, movement)
         return Scene.of(dress(body), pose(body, movement))
 
     def _stamp(self) -> str:

@@ -10,12 +10,9 @@ from pydantic import Field
 
 from gaitbench.vision.camera import Camera
 
-from . import gait
-from .body import Body, Outfit
-from .figure import Figure, dress
+from .body import Body
 from .filming import Scene
-from .movement import ARMS, FOREARMS, Movement
-from .pose import FOREARM, pose
+from .outfit import Outfit
 from .route import Route
 from .simulation import Attributes, Population, Station
 
@@ -61,6 +58,7 @@ class Ellipse(Population):
     name: ClassVar[str] = "sim-ellipse"
     fps: ClassVar[float] = 30.0
     rig: ClassVar[Mapping[str, Station]] = {"L": _station("L", -1), "R": _station("R", 1)}
+    clutter: ClassVar[float] = 0.4
 
     people: int = Field(_PEOPLE, ge=1, le=100_000)
     """How many. Each person is the same whatever the count."""
@@ -75,47 +73,26 @@ class Ellipse(Population):
         }
 
     def scene(self, subject: str, walk: str, lag: float = 0.0) -> Scene:
-        surface, _, briefcase, _ = walk.split("-")
-        random, body = self._chance("walk", subject, walk), self._dressed(subject, walk)
-        route = _far_side().as_walked(random)
-        movement = gait.walk(self.style(subject), route, self.fps, random, lag)
-        figure = dress(body)
-        if briefcase == "BF":
-            _carry_briefcase(figure, movement, body)
-        scene = Scene.of(figure, self._without_run_up(pose(body, movement)))
-        if surface == "G":
+        scene = self._follow(_far_side(), subject, walk, lag)
+        if walk.startswith("G"):
             _hide_soles(scene)
         else:
             scene.shadows[..., :2] *= 2.5
         return scene
 
-    def _dressed(self, subject: str, walk: str) -> Body:
-        _, shoe, _, date = walk.split("-")
-        body = self.body(subject)
+    def _that_day(self, subject: str, walk: str) -> Body:
+        _, shoe, briefcase, date = walk.split("-")
+        body = super()._that_day(subject, walk)
         outfit = body.outfit
-        if date == "november":
-            clothes = Outfit.draw(self._chance("november", subject), body.female)
-            outfit = replace(clothes, hair_length=outfit.hair_length)
-        if shoe == "B":
-            other = Outfit.draw(self._chance("shoe", subject), body.female)
-            outfit = replace(outfit, sole=other.sole)
-        body = replace(body, outfit=outfit)
-        return replace(body, outfit=body.drape(self._chance("drape", subject, walk)))
-
-
-def _carry_briefcase(figure: Figure, movement: Movement, body: Body) -> None:
-    """In the right hand. Its weight straightens the arm and damps its swing."""
-    swing = movement.angles[:, ARMS.start + 1, 0].copy()
-    for bone in (ARMS.start + 1, FOREARMS.start + 1):
-        movement.angles[:, bone] = np.column_stack(
-            [0.4 * (swing - swing.mean()), np.full_like(swing, np.radians(-8))]
-        )
-    handle = body.measures["radialestylionlength"] + 0.75 * body.measures["handlength"]
-    top, bottom = (
-        figure.add(FOREARM + 1, (0, -0.01, -handle - drop), (0.22, 0.05, 0.015))
-        for drop in (0.02, 0.31)
-    )
-    figure.join(top, bottom)
+        if self.on_first_day(subject, walk):
+            if date == "november":
+                outfit = Outfit.draw(self._chance("november", subject), body.female)
+            if shoe == "B":
+                other = Outfit.draw(self._chance("shoe", subject), body.female)
+                outfit = replace(outfit, sole=other.sole)
+        if briefcase == "BF":
+            outfit = replace(outfit, bag="briefcase", bag_side=1)
+        return replace(body, outfit=outfit)
 
 
 def _hide_soles(scene: Scene) -> None:

@@ -1,4 +1,4 @@
-"""Films a posed figure: silhouettes with the faults of background subtraction."""
+"""Films a posed figure: what the cameras see, and how they draw it."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +9,6 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gaitbench.vision.camera import Camera
-from gaitbench.vision.silhouettes import Silhouette
 
 from . import raster
 from .chance import chance, normal
@@ -17,8 +16,8 @@ from .figure import Figure
 from .movement import Floats
 from .pose import FOOT, Pose
 
-_SOLID = -np.inf
-_HOLES, _SPECKS = 3, 2
+_NO_OFFSETS = np.zeros(4, np.int64)
+_NO_CAMOUFLAGE = np.zeros((0, 6))
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,10 @@ class Scene:
     pose: Pose
     ellipsoids: Floats
     pieces: NDArray[np.int64]
+    parts: NDArray[np.int64]
+    """The `Part` of each piece."""
+    shades: Floats
+    """Of each `Part`."""
     shadows: Floats
     """(frames, feet, 3, 4): flat ellipsoids on the floor."""
 
@@ -45,48 +48,42 @@ class Scene:
         shadows[..., 2, :2] = slope * shadows[..., 0, :2]
         shadows[..., 2, 2] = 0.002
         shadows[..., 3] = np.dstack([centres[..., :2], floor])
-        return cls(pose, figure.posed(pose), figure.pieces, shadows)
+        parts, shades = np.array(figure.parts, np.int64), np.array(figure.shades)
+        return cls(pose, figure.posed(pose), figure.pieces, parts, shades, shadows)
 
 
-class Take:
-    """One camera's film of a scene. `noise` multiplies every fault; 0 gives exact outlines."""
+class Canvas:
+    """Draws into one camera's picture."""
 
-    def __init__(self, scene: Scene, camera: Camera, noise: float, random: Generator) -> None:
-        frames, solid = scene.ellipsoids.shape[:2]
-        self._body, self._size = scene.ellipsoids, camera.size
+    def __init__(self, camera: Camera) -> None:
+        self._size, self._lens = camera.size, _lens(camera)
         self._view = np.column_stack([camera.R, camera.t])
-        self._lens = _lens(camera)
-        self._faults, levels = _faults(scene, noise, random)
-        extra = solid + np.arange(levels.shape[1])
-        self._pieces = np.concatenate([scene.pieces, np.column_stack([extra, extra])])
 
-        # The threshold of each take makes its silhouettes a little fat or thin.
-        growth, ragged = 0.35 * noise * float(normal(random)), 0.6 * noise
-        body = len(scene.pieces)
-        self._effects = np.tile([1.0, growth, ragged, _SOLID], (frames, len(self._pieces), 1))
-        self._effects[:, body:, 3] = levels
-        self._effects[:, body:, 1] = 0
-        self._effects[:, len(self._pieces) - _HOLES :, 0] = 0
-        self._margin = 2 + abs(growth) + 5 * ragged
-        self._places = random.integers(raster.GRAIN, size=(frames, 6))
-        self._places[:, 2:4] = self._places[0, 2:4]
-
-    def __call__(self, frame: int) -> Silhouette:
-        ellipsoids = np.concatenate([self._body[frame], self._faults[frame]])
+    def draw(
+        self,
+        ellipsoids: Floats,
+        pieces: NDArray[np.int64],
+        effects: Floats,
+        margin: float,
+        offsets: NDArray[np.int64] = _NO_OFFSETS,
+        camouflage: Floats = _NO_CAMOUFLAGE,
+    ) -> tuple[raster.Bytes, int, int]:
+        """A crop with `margin` pixels to spare, and its left and top. See `raster.fill`."""
         corners = np.empty((len(ellipsoids), 3, raster.CORNERS))
         raster.outline(ellipsoids, self._view, self._lens, corners)
         x0, y0, x1, y1 = raster.bounds(corners)
-        left, top = max(0, int(x0 - self._margin)), max(0, int(y0 - self._margin))
-        right = min(self._size[0], int(x1 + self._margin))
-        bottom = min(self._size[1], int(y1 + self._margin))
+        left, top = max(0, int(x0 - margin)), max(0, int(y0 - margin))
+        right, bottom = min(self._size[0], int(x1 + margin)), min(self._size[1], int(y1 + margin))
         mask = np.zeros((max(0, bottom - top), max(0, right - left)), np.uint8)
         if mask.size:
-            place = self._places[frame].copy()
-            place[:2] = left, top
-            ends = np.empty((2, len(mask)))
-            ends[0], ends[1] = 1e9, -1e9
-            raster.fill(corners, self._pieces, self._effects[frame], _grain(), place, ends, mask)
-        return Silhouette.crop(mask, left, top)
+            raster.fill(corners, pieces, effects, camouflage, _grain(), offsets, left, top, mask)
+        return mask, left, top
+
+
+def drift(frames: int, count: int, random: Generator) -> Floats:
+    """(frames, count): slow waves between -1 and 1, for faults that come and go."""
+    turns = np.outer(np.arange(frames), random.uniform(0.01, 0.04, count))
+    return np.sin(2 * np.pi * (turns + random.random(count)))
 
 
 def miscalibrated(camera: Camera, error: float, random: Generator) -> Camera:
@@ -97,34 +94,6 @@ def miscalibrated(camera: Camera, error: float, random: Generator) -> Camera:
     K = camera.K.copy()
     K[[0, 1], [0, 1]] *= np.exp(0.001 * error * normal(random))
     return Camera(camera.size, K, R, -R @ centre, camera.dist)
-
-
-def _faults(scene: Scene, noise: float, random: Generator) -> tuple[Floats, Floats]:
-    """Shadows, specks and holes, in that order, as ellipsoids and the grain needed to show each."""
-    frames, solid = scene.ellipsoids.shape[:2]
-    shadows = scene.shadows.copy()
-    shadows[..., :2, 3] += normal(random, 2) * 0.025
-    specks = np.zeros((frames, _SPECKS, 3, 4))
-    specks[..., :3] = np.eye(3) * random.uniform(0.005, 0.025, (frames, _SPECKS, 1, 3))
-    specks[..., 3] = scene.pose.origins[:, :1] + random.uniform(-0.45, 0.45, (frames, _SPECKS, 3))
-    # A hole is a patch of the walker that has the colour of the background for a while.
-    holes = np.zeros((frames, _HOLES, 3, 4))
-    holes[..., :3] = np.eye(3) * random.uniform(0.03, 0.07, (_HOLES, 1, 3))
-    spot = np.column_stack([random.uniform(-0.6, 0.6, (_HOLES, 3)), np.ones(_HOLES)])
-    hosts = scene.ellipsoids[:, random.integers(solid, size=_HOLES)]
-    holes[..., 3] = np.einsum("fhij,hj->fhi", hosts, spot)
-
-    def drift(count: int) -> Floats:
-        turns = np.outer(np.arange(frames), random.uniform(0.01, 0.04, count))
-        return np.sin(2 * np.pi * (turns + random.random(count)))
-
-    levels = [
-        0.6 + 0.7 * normal(random) + 0.6 * drift(2),
-        np.where(random.random((frames, _SPECKS)) < 0.08 * noise, 0.0, 99),
-        2.0 + 0.5 * normal(random, _HOLES) + 0.9 * drift(_HOLES),
-    ]
-    easing = np.log2(noise) * 0.7 if noise else -99
-    return np.concatenate([shadows, specks, holes], 1), np.hstack(levels) - easing
 
 
 def _lens(camera: Camera) -> Floats:

@@ -16,6 +16,7 @@ RUN_UP = 1.0
 
 # An assumption: CMU's speeds say more about each task and the small room than about the person.
 _PACE_SPREAD = 0.11
+_TIGHTEST = 1.0
 _TICKS = 16
 _SPARE = 0.5
 """Seconds, for a camera that starts early."""
@@ -108,6 +109,8 @@ def _blend(phase: Floats, cycles: int) -> Floats:
 
 def _weights(pace: Floats, curvature: Floats, blend: Floats) -> Floats:
     """How much of each of a walk's effects applies at each moment."""
+    # Nothing was measured on tighter turns, so the effects grow no further.
+    curvature = curvature.clip(-_TIGHTEST, _TIGHTEST)
     turn = curvature / statistics.read("gait")["usual_curvature"]
     turning = np.minimum(1, np.abs(turn))[:, None]
     steady = [np.ones_like(pace), pace, np.abs(curvature), curvature, turn.clip(0), (-turn).clip(0)]

@@ -34,15 +34,17 @@ class Pose:
     axes: Floats
     """(frames, segments, 3, 3), whose columns point forward, left and up when it is at rest."""
     heading: Floats
+    fps: float
 
     def __getitem__(self, frames: slice) -> "Pose":
-        return Pose(self.origins[frames], self.axes[frames], self.heading[frames])
+        fps = self.fps / (frames.step or 1)
+        return Pose(self.origins[frames], self.axes[frames], self.heading[frames], fps)
 
 
 def pose(body: Body, movement: Movement, slope: float = 0.0) -> Pose:
     """The floor's height is `slope` times x."""
     heading = movement.heading
-    directions = to_directions(_clear_hips(body, movement.angles), heading)
+    directions = to_directions(movement.angles, heading)
     across = directions[:, bones.HIPS]
     pelvis = np.column_stack([movement.pelvis, np.zeros(len(heading))])
     hips = pelvis[:, None] + _SIDES * body.hip_offset * unit(across * (1, 1, 0))[:, None]
@@ -79,7 +81,7 @@ def pose(body: Body, movement: Movement, slope: float = 0.0) -> Pose:
         (elbows, _upright(-directions[:, bones.FOREARMS], sideways)),
     ]
     origins, axes = (np.concatenate(parts, 1) for parts in zip(*segments, strict=True))
-    return Pose(origins, axes, heading)
+    return Pose(origins, axes, heading, movement.fps)
 
 
 def _plant(
@@ -198,19 +200,6 @@ def _bend_toes(body: Body, feet: Floats, height: Floats, slope: float) -> Floats
     pitch = np.arctan2(feet[..., 2, 0], feet[..., 2, 2])
     lowest = np.arctan(slope) - np.arcsin((height / body.toes).clip(0, 1))
     return _foot_axes(np.maximum(pitch, lowest), np.arctan2(-feet[..., 0, 1], feet[..., 1, 1]))
-
-
-def _clear_hips(body: Body, angles: Floats) -> Floats:
-    """Hanging arms that would swing through this body's hips are held further out."""
-    arm = body.measures["acromionradialelength"], body.measures["radialestylionlength"]
-    spread = [angles[:, part, 1].mean(0) * _SIDES[:, 0] for part in (bones.ARMS, bones.FOREARMS)]
-    wrist = body.shoulder_offset + np.dot(arm, np.sin(spread))
-    extra = (body.measures["hipbreadth"] / 2 + 0.04 - wrist).clip(0) / sum(arm) * _SIDES[:, 0]
-    extra *= angles[:, bones.FOREARMS, 0].mean(0) < np.radians(70)
-    cleared = angles.copy()
-    cleared[:, bones.ARMS, 1] += extra
-    cleared[:, bones.FOREARMS, 1] += extra
-    return cleared
 
 
 def _upright(up: Floats, left: Floats) -> Floats:

@@ -13,6 +13,8 @@ Grain = NDArray[np.float32]
 CORNERS = 32
 GRAIN = 256
 """The side of the square of noise that tiles a picture. A power of two."""
+SOLID = -np.inf
+"""The level of a piece that is drawn whole."""
 NEAREST = 0.25
 """Metres. A piece that comes nearer to the camera's plane is not drawn."""
 
@@ -73,21 +75,27 @@ def fill(
     corners: Floats,
     pieces: NDArray[np.int64],
     effects: Floats,
+    camouflage: Floats,
     grain: Grain,
-    place: NDArray[np.int64],
-    ends: Floats,
+    offsets: NDArray[np.int64],
+    left: int,
+    top: int,
     mask: Bytes,
 ) -> None:
-    """Draw pieces (n, 2), each the convex hull of two outlines, in order.
+    """Draw pieces (n, 3) in order: each is the convex hull of two outlines, and has a part.
 
     A row of `effects` (n, 4) has the value to write; how far the edge grows and how ragged it is,
-    in pixels; and the level of grain below which pixels are left alone, or -inf for none.
-    `place` has the mask's corner in the picture, then the offsets into the grain of the part of the
-    noise that stays still and of the part that flickers. `ends` (2, rows) is room to work in.
+    in pixels; and the level of grain below which pixels are left alone, or SOLID.
+    A row of `camouflage` (m, 6) has a box in the picture, a part, and that part's level there.
+    `offsets` into the grain are of the noise that stays still, then of the noise that flickers.
+    The mask's corner is at `left` and `top` in the picture.
     """
     height, width = mask.shape
-    left, top, wrap = place[0], place[1], GRAIN - 1
-    still_x, still_y, new_x, new_y = left + place[2], top + place[3], place[4], place[5]
+    wrap = GRAIN - 1
+    still_x, still_y, new_x, new_y = left + offsets[0], top + offsets[1], offsets[2], offsets[3]
+    ends = np.empty((2, height))
+    ends[0], ends[1] = 1e9, -1e9
+    boxes, levels = np.empty(len(camouflage), np.int64), np.empty(width)
     for piece in range(len(pieces)):
         one, other = pieces[piece, 0], pieces[piece, 1]
         if np.isnan(corners[one, 0, 0]) or np.isnan(corners[other, 0, 0]):
@@ -95,6 +103,7 @@ def fill(
         value, level = np.uint8(effects[piece, 0]), effects[piece, 3]
         growth, ragged = effects[piece, 1], effects[piece, 2]
         first, last = height, 0
+        leftmost, rightmost = 1e9, -1e9
         x0 = y0 = 0.0
         for step in range(CORNERS + 1):
             k = step % CORNERS
@@ -113,6 +122,18 @@ def fill(
                         x = x0 + (row - y0) * slope
                         ends[0, row], ends[1, row] = min(ends[0, row], x), max(ends[1, row], x)
             x0, y0 = x1, y1
+            leftmost, rightmost = min(leftmost, x1), max(rightmost, x1)
+        near = 0
+        for box in range(len(camouflage)):
+            if (
+                camouflage[box, 4] == pieces[piece, 2]
+                and camouflage[box, 0] < left + rightmost
+                and camouflage[box, 2] > left + leftmost
+                and camouflage[box, 1] < top + last
+                and camouflage[box, 3] > top + first
+            ):
+                boxes[near] = box
+                near += 1
         for row in range(first, last):
             x0, x1 = ends[0, row], ends[1, row]
             ends[0, row], ends[1, row] = 1e9, -1e9
@@ -127,7 +148,22 @@ def fill(
             # Unsigned, so that the loops need no check for counting from the end.
             begin = np.uint64(min(width, max(0, int(np.ceil(x0)))))
             end = np.uint64(min(width, max(0, int(np.ceil(x1)))))
-            if level == -np.inf:
+            hidden = False
+            for box in boxes[:near]:
+                if camouflage[box, 1] <= top + row < camouflage[box, 3]:
+                    if not hidden:
+                        levels[begin:end], hidden = SOLID, True
+                    start = max(int(begin), int(camouflage[box, 0]) - left)
+                    for a in range(start, min(int(end), int(camouflage[box, 2]) - left)):
+                        levels[a] = max(levels[a], camouflage[box, 5])
+            if hidden:
+                # Coarser grain: a garment is lost in blotches, as its folds catch the light.
+                still, new = (row + still_y) // 2 & wrap, (row + new_y) // 2 & wrap
+                for a in range(int(begin), int(end)):
+                    here = grain[still, (a + still_x) // 2 & wrap]
+                    if here + 0.5 * grain[new, (a + new_x) // 2 & wrap] > levels[a]:
+                        mask[row, a] = value
+            elif level == SOLID:
                 for column in range(begin, end):
                     mask[row, column] = value
             else:

@@ -1,28 +1,37 @@
 """What every simulated data set shares: a rig, people, and walks that are filmed on demand."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from math import ceil
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from numpy.random import Generator
 from pydantic import Field
 
 from gaitbench import Contents, DataSet, GaitbenchError, Recording
 from gaitbench.vision.camera import Camera
-from gaitbench.vision.silhouettes import Silhouettes
+from gaitbench.vision.silhouettes import Silhouette, Silhouettes
 
 from . import gait
+from .arms import POSTURES, Habit, fit_to, free_sides, hold
 from .body import Body
 from .chance import chance
 from .figure import dress
-from .filming import Scene, Take, miscalibrated
+from .filming import Scene, miscalibrated
+from .movement import NECK, THORAX, Floats, Movement
 from .pose import Pose, pose
 from .route import Route
+from .segmenter import Segmenter
+from .subtraction import Subtraction, background
 
 Attributes = Mapping[str, str]
+Masks = Literal["subtraction", "learned"]
+
+_SLOWEST_POSING = 20.0
+"""Frames a second. With fewer, a foot's landing falls between them."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,12 @@ class Filmed(DataSet):
     seed: int = Field(0, ge=0)
     """Another seed gives other people, walks, noise and calibration errors."""
     noise: float = Field(1.0, ge=0, le=10)
-    """Multiplies the faults of segmentation: ragged edges, holes, shadows and specks."""
+    """Multiplies the faults of segmentation. 0 gives exact outlines."""
+    masks: Masks = "subtraction"
+    """Whose faults the masks have: background `subtraction`'s or a `learned` segmenter's."""
+    another_day: bool | Literal["each"] = False
+    """Other clothes, shoes, hair and weight, and sometimes a bag. With `true`, straight walks are
+    from the first day and every other walk from a day of its own. With `each`, all walks are."""
     calibration_error: float = Field(1.0, ge=0, le=100)
     """Multiplies the calibrations' error, which at 1 is about a pixel."""
 
@@ -54,6 +68,12 @@ class Simulation(Filmed):
     name: ClassVar[str]
     fps: ClassVar[float]
     rig: ClassVar[Mapping[str, Station]]
+    clutter: ClassVar[float] = 0.15
+    """The share of the background that has the colours of clothes. Studios are kept plain."""
+
+    @abstractmethod
+    def attributes(self, subject: str, walk: str) -> Attributes:
+        """What the index says of a walk."""
 
     @abstractmethod
     def scene(self, subject: str, walk: str, lag: float = 0.0) -> Scene:
@@ -61,8 +81,13 @@ class Simulation(Filmed):
 
     def film(self, subject: str, walk: str, camera: str) -> Silhouettes:
         scene = _shared_scene(self, subject, walk, self.lag(subject, walk, camera))
-        lens = self.rig[camera].camera
-        take = Take(scene, lens, self.noise, self._chance("noise", subject, walk, camera))
+        lens, random = self.rig[camera].camera, self._chance("noise", subject, walk, camera)
+        take: Callable[[int], Silhouette]
+        if self.masks == "learned":
+            take = Segmenter(scene, lens, self.noise, random)
+        else:
+            behind = _background(type(self), self.seed, camera)
+            take = Subtraction(scene, lens, behind, self.noise, random)
         return Silhouettes(lens.size, range(len(scene.ellipsoids)), take)
 
     def lag(self, subject: str, walk: str, camera: str) -> float:
@@ -71,12 +96,18 @@ class Simulation(Filmed):
         return self._chance("lag", subject, walk, camera).uniform(-8, 8)
 
     def body(self, subject: str) -> Body:
+        """As on the first day."""
         return Body.draw(self._chance("body", subject))
+
+    def on_first_day(self, subject: str, walk: str) -> bool:
+        if self.another_day is True:
+            return self.attributes(subject, walk).get("trajectory") == "straight"
+        return not self.another_day
 
     def calibrations(self) -> Mapping[str, Camera]:
         return _calibrations(type(self), self.seed, self.calibration_error)
 
-    def _recordings(self, subject: str, walk: str, attributes: Attributes) -> list[Recording]:
+    def _recordings(self, subject: str, walk: str) -> list[Recording]:
         stamp, calibrations = f"{self._stamp()}/{subject}/{walk}", self.calibrations()
         return [
             Recording(
@@ -85,7 +116,7 @@ class Simulation(Filmed):
                 camera=camera,
                 load=partial(self.film, subject, walk, camera),
                 stamp=f"{stamp}/{camera}",
-                attributes={**attributes, "view": station.view},
+                attributes={**self.attributes(subject, walk), "view": station.view},
                 fps=self.fps,
                 calibration=calibrations[camera],
                 probe=station.probe,
@@ -98,12 +129,17 @@ class Simulation(Filmed):
         return chance(self.name, self.seed, *purpose)
 
     def _dressed(self, subject: str, walk: str) -> Body:
-        body = self.body(subject)
-        return replace(body, outfit=body.drape(self._chance("drape", subject, walk)))
+        body = self._that_day(subject, walk)
+        return replace(body, outfit=body.outfit.draped(self._chance("drape", subject, walk)))
+
+    def _that_day(self, subject: str, walk: str) -> Body:
+        if self.on_first_day(subject, walk):
+            return self.body(subject)
+        return self.body(subject).on_another_day(self._chance("day", subject, walk))
 
     def _stamp(self) -> str:
         """All that the frames depend on, besides the code and which recording they are."""
-        return f"{self.name}/{self.seed}/{self.noise}"
+        return f"{self.name}/{self.seed}/{self.noise}/{self.masks}/{self.another_day}"
 
 
 class Population(Simulation):
@@ -111,10 +147,15 @@ class Population(Simulation):
 
     people: int = Field(42, ge=1, le=100_000)
     """How many. Each person is the same whatever the count."""
+    arms: Literal["usual", "swinging", "held"] = "usual"
+    """`usual` follows each person's habits. Or arms are `swinging` or `held` on all walks."""
 
     @abstractmethod
     def walks(self, subject: str) -> Mapping[str, Attributes]:
         """A person's walks."""
+
+    def attributes(self, subject: str, walk: str) -> Attributes:
+        return self.walks(subject)[walk]
 
     def open(self, root: Path | None) -> Contents:
         if root is not None:
@@ -123,22 +164,52 @@ class Population(Simulation):
             [
                 recording
                 for subject in (f"{number:03}" for number in range(1, self.people + 1))
-                for walk, attributes in self.walks(subject).items()
-                for recording in self._recordings(subject, walk, attributes)
+                for walk in self.walks(subject)
+                for recording in self._recordings(subject, walk)
             ]
         )
 
     def style(self, subject: str) -> gait.Style:
         return gait.Style.draw(self._chance("style", subject), self.body(subject).leg)
 
+    def posture(self, subject: str, walk: str) -> str | None:
+        """How the arms are held on a walk, as a key of `arms.POSTURES`. None if they swing."""
+        if self.arms == "swinging":
+            return None
+        random = self._chance("posture", subject, walk)
+        return self._habit(subject).posture(random, always=self.arms == "held")
+
+    def _habit(self, subject: str) -> Habit:
+        return Habit.draw(self._chance("habit", subject))
+
     def _follow(self, route: Route, subject: str, walk: str, lag: float) -> Scene:
         random, body = self._chance("walk", subject, walk), self._dressed(subject, walk)
-        movement = gait.walk(self.style(subject), route.as_walked(random), self.fps, random, lag)
-        return Scene.of(dress(body), self._without_run_up(pose(body, movement)))
+        every, route = ceil(_SLOWEST_POSING / self.fps), route.as_walked(random)
+        movement = gait.walk(self.style(subject), route, every * self.fps, random, every * lag)
+        self._act(subject, walk, body, movement)
+        return Scene.of(dress(body), self._without_run_up(pose(body, movement))[::every])
+
+    def _act(self, subject: str, walk: str, body: Body, movement: Movement) -> None:
+        """Add to a movement all that is not gait."""
+        movement.angles[:, [THORAX, NECK], 0] += body.stoop, 1.5 * body.stoop
+        fit_to(body, movement)
+        if name := self.posture(subject, walk):
+            random = self._chance("arms", subject, walk)
+            for side in free_sides(body, POSTURES[name], self._habit(subject).side):
+                hold(movement, POSTURES[name], side, random)
 
     def _without_run_up(self, whole: Pose) -> Pose:
-        margin = round(gait.RUN_UP * self.fps)
+        margin = round(gait.RUN_UP * whole.fps)
         return whole[margin:-margin]
+
+    def _stamp(self) -> str:
+        return f"{super()._stamp()}/{self.arms}"
+
+
+@lru_cache(maxsize=64)
+def _background(kind: type[Simulation], seed: int, camera: str) -> Floats:
+    random = chance(kind.name, seed, "background", camera)
+    return background(kind.rig[camera].camera, kind.clutter, random)
 
 
 @lru_cache(maxsize=4)

@@ -10,10 +10,12 @@ from pydantic import Field
 from gaitbench.vision.camera import Camera
 
 from . import gait
+from .body import Body
 from .chance import normal
 from .figure import Figure, dress
 from .filming import Scene
 from .movement import ARMS, FOREARMS, LUMBAR, THORAX, Movement
+from .outfit import Part
 from .pose import CHEST, FOREARM, Pose, pose
 from .route import Route
 from .simulation import Attributes, Population, Station
@@ -61,6 +63,7 @@ class Treadmill(Population):
         belt = style.speed * _BELT[walk]
         route = Route.bending(belt * (FRAMES + 2) / self.fps, 0.0)
         movement = gait.walk(style, route, self.fps, random, lag, belt)
+        self._act(subject, walk, body, movement)
         slope = 0.0
         if walk == "incline":
             slope = np.tan(_INCLINE)
@@ -79,6 +82,12 @@ class Treadmill(Population):
             _add_ball(figure, filmed, body.measures["radialestylionlength"] + 0.08)
         return Scene.of(figure, filmed, slope)
 
+    def _that_day(self, subject: str, walk: str) -> Body:
+        body = super()._that_day(subject, walk)
+        if walk == "ball" and body.outfit.full_hand is not None:
+            return replace(body, outfit=replace(body.outfit, bag=None))
+        return body
+
 
 def _hold_in_front(movement: Movement) -> None:
     for part, (forward, outward) in ((ARMS, (5, 8)), (FOREARMS, (80, -20))):
@@ -93,4 +102,4 @@ def _add_ball(figure: Figure, filmed: Pose, elbow_to_palm: float) -> None:
     between = palms.mean(1) - filmed.origins[:, CHEST]
     x, y, z = np.einsum("fij,fi->j", filmed.axes[:, CHEST], between) / len(between)
     ball = figure.add(CHEST, (x, y, z), _BALL_RADIUS)
-    figure.join(ball, ball)
+    figure.join(Part.BAG, ball, ball)
