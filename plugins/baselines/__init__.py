@@ -1,4 +1,4 @@
-"""Baselines that work on one camera's silhouettes, with no calibration."""
+"""Baselines that work on one camera's silhouettes."""
 
 from gaitbench import Listing, hookimpl
 
@@ -13,4 +13,5 @@ def gaitbench_methods() -> list[Listing]:
         Listing(
             "usf-baseline", f"{__name__}.usf:UsfBaseline", "Sliding correlation of silhouettes"
         ),
+        Listing("stature", f"{__name__}.stature:Stature", "A control: height and width, no gait"),
     ]
