@@ -11,6 +11,7 @@ from .vision.camera import Camera
 from .vision.silhouettes import Silhouettes
 
 if TYPE_CHECKING:
+    from .protocol import Trial
     from .vision.volume import Volume
 
 
@@ -57,6 +58,10 @@ class DataSet(Parameters):
     stamps_are_content: ClassVar[bool] = False
     """Whether stamps are the same on every machine and stand in for the content, so that frames
     need not be read to fingerprint them. Always so for simulated data."""
+    data_version: ClassVar[int | None] = None
+    """Of data whose stamps stand for its content. Raise it whenever the frames or calibrations
+    change, and other edits will keep their leaderboards. With none, every edit starts new ones.
+    A subclass does not inherit it."""
 
     @abstractmethod
     def open(self, root: Path | None) -> Contents:
@@ -64,3 +69,10 @@ class DataSet(Parameters):
 
         Raise `GaitbenchError` if the root is missing, unwanted or in another layout.
         """
+
+    def adapt(self, trials: "list[Trial]") -> Mapping[str, object]:
+        """Parameters to change for these trials, if one would otherwise have no effect on them.
+
+        The data set is then opened again, and results record the changed values.
+        """
+        return {}

@@ -7,6 +7,7 @@ from timing import fastest, two_sizes
 
 from gaitbench_plugins.simulator.corridor import Corridor
 from gaitbench_plugins.simulator.ellipse import Ellipse
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.treadmill import Treadmill
 from oracles.figures import draw
@@ -31,7 +32,7 @@ def measure(options, scratch):
     Studio().film("001", "straight-1", "c01")[0]  # Compiles.
     table = Table(ABOUT, "data set", "open", "a frame", "plain", "ratio", width=14)
     sequences, _ = two_sizes(96, options.scale)
-    for kind in (Studio, Corridor, Treadmill, Ellipse):
+    for kind in (Studio, Corridor, Room, Treadmill, Ellipse):
         dataset = kind(seed=31)
         opening, contents = fastest(partial(dataset.open, None), 1)
         first, ours = contents.recordings[0], a_frame(read, contents.recordings[:sequences])

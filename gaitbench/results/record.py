@@ -44,6 +44,8 @@ class Provenance(BaseModel):
     simulated: bool
     seed: int | None
     """The simulator's."""
+    data_version: int | None = None
+    """The simulator's, if it declares one."""
     data_fingerprint: str
     """Of the content of every sequence that the protocol uses, and its calibration."""
     plan_fingerprint: str

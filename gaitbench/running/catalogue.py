@@ -31,6 +31,11 @@ class Catalogue:
         """Whether frames must be read to be told apart. If not, their stamps stand for them."""
         return not (self.dataset.model.simulated or self.dataset.model.stamps_are_content)
 
+    @property
+    def data_version(self) -> int | None:
+        """Never an inherited one: a subclass may draw other frames than its parent."""
+        return None if self.is_read else vars(self.dataset.model).get("data_version")
+
     @cached_property
     def attributes(self) -> list[dict[str, str]]:
         """Where a sequence has no `view`, its camera is its view."""

@@ -42,6 +42,7 @@ def record(
         degradation={name: degradation.params[name] for name in degradation.changed},
         simulated=catalogue.simulated,
         seed=seed if isinstance(seed, int) else None,
+        data_version=catalogue.data_version,
         data_fingerprint=plan.data_fingerprint,
         plan_fingerprint=plan.fingerprint,
         average=plan.protocol.model.average,

@@ -10,6 +10,7 @@ from ..choices import Choice, choose
 from ..dataset import DataSet
 from ..degradation import Degradation
 from ..errors import GaitbenchError, nearest_hint
+from ..hashing import digest
 from ..method import Method, StoredMethod
 from ..protocol import Protocol, Trial
 from ..settings import Settings
@@ -67,14 +68,24 @@ def resolve(
                 f"{method.name} reads no silhouettes, so probes cannot be degraded."
             )
 
-    experiments = []
+    # Two data sets of a sweep may adapt to the same one.
+    experiments: dict[str, Experiment] = {}
     for data in datasets:
         catalogue = open_catalogue(data, Path(root) if root else None, workers)
         for each in protocols:
-            experiments.append(Experiment(catalogue, each, trials_of(each, catalogue)))
+            experiment = _experiment(catalogue, each, workers)
             for method in named:
-                check_needs(method, experiments[-1].trials, catalogue)
-    return Request(swept, experiments, degradations)
+                check_needs(method, experiment.trials, experiment.catalogue)
+            experiments[digest(experiment.catalogue.dataset.keys, each.keys)] = experiment
+    return Request(swept, list(experiments.values()), degradations)
+
+
+def _experiment(catalogue: Catalogue, protocol: Choice[Protocol], workers: Workers) -> Experiment:
+    trials = trials_of(protocol, catalogue)
+    if changes := catalogue.dataset.plugin.adapt(trials):
+        catalogue = open_catalogue(catalogue.dataset.with_values(changes), catalogue.root, workers)
+        trials = trials_of(protocol, catalogue)
+    return Experiment(catalogue, protocol, trials)
 
 
 def open_dataset(

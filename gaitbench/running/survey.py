@@ -84,10 +84,13 @@ class Survey:
 
 
 def survey(catalogue: Catalogue, rows: Iterable[int], workers: Workers) -> Survey:
-    """Simulated frames are not generated for this: their stamps and their code say it all."""
+    """Simulated frames are not generated for this: their stamps and their version say it all."""
     recordings, dataset = catalogue.recordings, catalogue.dataset
     if not catalogue.is_read:
-        known = {row: Findings(digest(recordings[row].stamp, dataset.source.own)) for row in rows}
+        # A version keeps boards across edits. The cache never trusts it: see `Survey.key`.
+        version = catalogue.data_version
+        maker = dataset.source.own if version is None else version
+        known = {row: Findings(digest(recordings[row].stamp, maker)) for row in rows}
         return Survey(catalogue, known)
     jobs, code = {}, source_of(_read).key
     for row in rows:

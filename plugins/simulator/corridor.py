@@ -58,6 +58,7 @@ class Corridor(Population):
     """People walk away from the rear camera. Curved walks bow away from the side camera."""
 
     name: ClassVar[str] = "sim-corridor"
+    data_version: ClassVar[int | None] = 1
     fps: ClassVar[float] = 30.0
     rig: ClassVar[Mapping[str, Station]] = _rig()
 

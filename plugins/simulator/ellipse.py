@@ -56,6 +56,7 @@ class Ellipse(Population):
     """Both cameras film each walk, as in the real set."""
 
     name: ClassVar[str] = "sim-ellipse"
+    data_version: ClassVar[int | None] = 1
     fps: ClassVar[float] = 30.0
     rig: ClassVar[Mapping[str, Station]] = {"L": _station("L", -1), "R": _station("R", 1)}
     clutter: ClassVar[float] = 0.4

@@ -3,6 +3,7 @@
 import zipfile
 from collections import defaultdict
 from pathlib import Path, PurePath, PurePosixPath
+from typing import ClassVar
 
 import xxhash
 
@@ -19,6 +20,8 @@ Name = tuple[str, str]
 
 class Mocap(Filmed):
     """Each file gives one walk at most, so that nobody is matched with their own recording."""
+
+    data_version: ClassVar[int | None] = 1
 
     subjects: tuple[str, ...] = ()
     """The subjects to use, by their folders' names. By default, all."""

@@ -50,6 +50,7 @@ class Room(Population):
     """People cross a long room and circle in it, gesturing and looking about on every walk."""
 
     name: ClassVar[str] = "sim-room"
+    data_version: ClassVar[int | None] = 1
     fps: ClassVar[float] = 10.0
     rig: ClassVar[Mapping[str, Station]] = {view: _station(view) for view in _CORNERS}
 

@@ -57,7 +57,10 @@ class Segmenter:
             return Silhouette.crop(confidence, left, top)
         reach = 2 * int(2 * blur + 1) + 1
         smooth = cv2.GaussianBlur(confidence, (reach, reach), blur)
-        threshold = cv2.resize(self._thresholds[frame], confidence.shape[::-1])
+        # The exact kind gives the same bytes on every processor.
+        threshold = cv2.resize(
+            self._thresholds[frame], confidence.shape[::-1], interpolation=cv2.INTER_LINEAR_EXACT
+        )
         return Silhouette.crop(smooth > threshold, left, top)
 
 

@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 from numpy.random import Generator
 from pydantic import Field
 
-from gaitbench import Contents, DataSet, GaitbenchError, Recording
+from gaitbench import Contents, DataSet, GaitbenchError, Recording, Trial, distinct
 from gaitbench.vision.camera import Camera
 from gaitbench.vision.silhouettes import Silhouette, Silhouettes
 
@@ -56,10 +56,20 @@ class Filmed(DataSet):
     masks: Masks = "subtraction"
     """Whose faults the masks have: background `subtraction`'s or a `learned` segmenter's."""
     another_day: bool | Literal["each"] = False
-    """Other clothes, shoes, hair and weight, and sometimes a bag. With `true`, straight walks are
-    from the first day and every other walk from a day of its own. With `each`, all walks are."""
+    """Probes come in other clothes, shoes, hair and weight, sometimes with a bag. With `true`,
+    straight walks share the first day unless they are probes. With `each`, no two walks do."""
     calibration_error: float = Field(1.0, ge=0, le=100)
     """Multiplies the calibrations' error, which at 1 is about a pixel."""
+
+    def adapt(self, trials: list[Trial]) -> Mapping[str, object]:
+        """Straight walks that are matched with each other cannot all be from the first day."""
+        if self.another_day is True and any(
+            "trajectory" in trial.probes.column_names
+            and "straight" in distinct(trial.probes, "trajectory")
+            for trial in trials
+        ):
+            return {"another_day": "each"}
+        return {}
 
 
 class Simulation(Filmed):

@@ -41,6 +41,7 @@ class Studio(Population):
     """Every walk passes through the middle of the studio towards the front camera."""
 
     name: ClassVar[str] = "sim-studio"
+    data_version: ClassVar[int | None] = 1
     fps: ClassVar[float] = FPS
     rig: ClassVar[Mapping[str, Station]] = RIG
 

@@ -26,7 +26,8 @@ def background(camera: Camera, clutter: float, random: Generator) -> Floats:
     scale = camera.focal[0] / np.linalg.norm(camera.centre - (0, 0, 0.9))
     mean = scale * np.mean([_WIDTHS, _HEIGHTS], 1)
     count = round(clutter * np.prod((camera.size + mean) / mean))
-    sizes = scale * random.uniform(*np.transpose([_WIDTHS, _HEIGHTS]), (count, 2))
+    least, most = np.transpose([_WIDTHS, _HEIGHTS])
+    sizes = scale * random.uniform(least, most, (count, 2))
     middles = random.uniform(-mean / 2, camera.size + mean / 2, (count, 2))
     return np.column_stack([middles - sizes / 2, middles + sizes / 2, random.random(count)])
 

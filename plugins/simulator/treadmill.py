@@ -48,6 +48,7 @@ class Treadmill(Population):
     """Each person walks once in each condition."""
 
     name: ClassVar[str] = "sim-treadmill"
+    data_version: ClassVar[int | None] = 1
     fps: ClassVar[float] = 30.0
     rig: ClassVar[Mapping[str, Station]] = {view: _station(view) for view in _VIEWS}
 

@@ -94,3 +94,40 @@ def test_stamps_that_stand_for_content_must_differ():
 
     with pytest.raises(gaitbench.GaitbenchError, match="9 sequences the stamp 'secret-ash'"):
         score(width, dataset=Careless)
+
+
+VERSIONED = SIMULATOR.replace("    alike:", "    data_version = 1\n    alike:")
+
+
+def edited(tmp_path, *sources):
+    """A run after each edit of one file."""
+    for source in sources:
+        (tmp_path / "drawn.py").write_text(source)
+        yield score(width, dataset=f"{tmp_path / 'drawn.py'}:Drawn")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "boards"),
+    [
+        (VERSIONED, VERSIONED + "# A comment.", 1),
+        (VERSIONED, VERSIONED.replace("version = 1", "version = 2"), 2),
+        (SIMULATOR, SIMULATOR + "# A comment.", 2),
+    ],
+    ids=["a comment", "another version", "no version"],
+)
+def test_boards_follow_the_version_or_else_the_source(tmp_path, before, after, boards):
+    infos = [each.runs[0].info for each in edited(tmp_path, before, after)]
+    assert len({(info.data_fingerprint, info.plan_fingerprint) for info in infos}) == boards
+    assert infos[0].data_version == (1 if before is VERSIONED else None)
+
+
+def test_a_version_is_not_inherited(tmp_path):
+    source = VERSIONED.replace("class Drawn", "class Parent") + "\nclass Drawn(Parent): pass\n"
+    infos = [each.runs[0].info for each in edited(tmp_path, source, source + "# A comment.")]
+    assert infos[0].data_version is None
+    assert infos[0].data_fingerprint != infos[1].data_fingerprint
+
+
+def test_the_cache_does_not_trust_a_version(tmp_path):
+    runs = edited(tmp_path, VERSIONED, VERSIONED.replace("if self.alike", "if not self.alike"))
+    assert [overall(each)["rank1"] for each in runs] == [1, 0]

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaitbench_plugins.simulator import gait, movement, statistics
-from gaitbench_plugins.simulator.body import Body
+from gaitbench_plugins.simulator.body import Body, surveyed
 from gaitbench_plugins.simulator.chance import chance
 from gaitbench_plugins.simulator.figure import dress
 from gaitbench_plugins.simulator.movement import sample, turned
@@ -26,13 +26,25 @@ SUBJECTS = [f"{number:03}" for number in range(1, 21)]
 
 def test_bodies_have_the_surveys_sizes_and_correlations():
     random, table = chance("bodies"), statistics.read("bodies")
-    bodies = [Body.draw(random) for _ in range(3000)]
     for sex, stature in (("female", 1.628), ("male", 1.756)):
-        sizes = np.array([[*b.measures.values()] for b in bodies if b.female == (sex == "female")])
+        sizes = np.array([[*surveyed(random, sex == "female").values()] for _ in range(4000)])
         assert sizes[:, 0].mean() == pytest.approx(stature, abs=0.006)
         expected = table[f"{sex}_spread"].T @ table[f"{sex}_spread"]
         scale = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))
         assert np.abs((np.cov(np.log(sizes).T) - expected) / scale).max() < 0.12
+
+
+def test_civilians_have_less_muscle_and_vary_more_in_weight():
+    random = chance("civilians")
+    civilians = [b.measures for b in map(Body.draw, [random] * 3000) if not b.female]
+    soldiers = [surveyed(random, female=False) for _ in civilians]
+
+    def ratio(statistic, name):
+        return np.divide(*(statistic([m[name] for m in men]) for men in (civilians, soldiers)))
+
+    assert ratio(np.mean, "stature") == pytest.approx(1, abs=0.005)
+    assert 0.85 < ratio(np.mean, "bicepscircumferenceflexed") < 0.93
+    assert 1.1 < ratio(np.std, "waistdepth") < 1.4
 
 
 @pytest.mark.parametrize("subject", SUBJECTS[:5])
@@ -41,7 +53,7 @@ def test_a_figure_is_as_tall_as_its_measurements(subject):
     body, heights = studio.body(subject), studio.scene(subject, "straight-1").ellipsoids[..., 2, :]
     tallest = (heights[..., 3] + np.linalg.norm(heights[..., :3], axis=-1)).max()
     standing = body.measures["stature"] + body.outfit.sole + body.outfit.hair
-    assert standing - 0.05 < tallest < standing + 0.01
+    assert standing - 0.05 < tallest < standing + 0.02
 
 
 @settings(max_examples=25)

@@ -1,4 +1,4 @@
-"""The four generated data sets: what they hold, and that they never change."""
+"""The generated data sets: what they hold, and what their frames depend on."""
 
 import os
 import pickle
@@ -14,6 +14,7 @@ from gaitbench_plugins.simulator import gaitbench_datasets
 from gaitbench_plugins.simulator.corridor import Corridor
 from gaitbench_plugins.simulator.ellipse import Ellipse
 from gaitbench_plugins.simulator.pose import FOOT
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.treadmill import Treadmill
 from gaitbench_plugins.simulator.truth import truth
@@ -24,6 +25,7 @@ from gaitbench_plugins.simulator.truth import truth
     [
         (Studio, 42, 252, 16, {"front", "oblique", "side"}),
         (Corridor, 50, 600, 14, {"side", "rear"}),
+        (Room, 30, 240, 4, {"c1", "c2", "c3", "c4"}),
         (
             Treadmill,
             25,
@@ -58,11 +60,28 @@ def test_a_frame_depends_on_nothing_but_its_name():
     assert elsewhere == [here[40], here[7]]
 
 
-@pytest.mark.parametrize("change", [{"seed": 1}, {"noise": 2}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"noise": 2},
+        {"masks": "learned"},
+        {"another_day": "each"},
+        {"arms": "swinging"},
+    ],
+)
 def test_other_pixels_have_other_stamps(change):
     one, other = (Studio(people=1, **given).open(None).recordings[4] for given in ({}, change))
     assert one.stamp != other.stamp
     assert one.load().take([30]).packed() != other.load().take([30]).packed()
+
+
+def test_the_corridors_middle_is_seen_from_the_side():
+    cameras = [station.camera for station in Corridor.rig.values() if station.synchronised]
+    assert Counter(round(camera.centre[1], 6) for camera in cameras) == {-1.2: 6, 1.2: 6}
+    across = [camera for camera in cameras if abs(camera.R[2, 1]) > 0.95]
+    assert len(across) == 2
+    assert all(camera.sees([(0, 0, 0), (0, 0, 1.9)]).all() for camera in across)
 
 
 def test_the_corridors_probe_cameras_are_out_of_step():

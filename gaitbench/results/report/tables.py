@@ -81,6 +81,7 @@ def provenance(run: Summary) -> dict[str, str]:
         "protocol": _part(info.protocol),
         "gaitbench": f"{info.gaitbench.version}, source {info.gaitbench.source_hash}",
         "seed": MISSING if info.seed is None else str(info.seed),
+        "data version": MISSING if info.data_version is None else str(info.data_version),
         "data fingerprint": info.data_fingerprint,
         "plan fingerprint": info.plan_fingerprint,
         "work": stages,
