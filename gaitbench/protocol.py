@@ -21,11 +21,13 @@ from .parameters import Parameters
 FLAG_COLUMNS = ("probe", "calibrated", "synchronised")
 RESERVED_COLUMNS = ("row", "start", "stop", *FLAG_COLUMNS)
 
+Ranks = Literal["people", "entries"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Trial:
     """One experiment. The selections are rows of the index, and they may overlap: the harness
-    keeps each probe's own walk out of the gallery and the training set that it meets."""
+    then runs it in folds, so that no probe's own walk is in the gallery or the training set."""
 
     probes: pa.Table
     gallery: pa.Table
@@ -41,6 +43,8 @@ class Trial:
     """A probe is not compared with entries that share its value in any of these columns."""
     unenrolled: Literal["miss", "skip", "impostor"] = "miss"
     """A probe with no mate in the gallery is a miss, is left out, or should be rejected."""
+    ranks: Ranks = "people"
+    """Rank the people, each by their closest entry; or the entries, unlabelled, as in retrieval."""
     in_overall: bool = True
     nonstandard: str | None = None
     """Why this is not the protocol as published, such as missing test subjects."""

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, StrictBool, create_model
 
 from .errors import GaitbenchError, Unsuitable
 from .parameters import validated
-from .protocol import FLAG_COLUMNS, RESERVED_COLUMNS, Protocol, Trial, distinct, select
+from .protocol import FLAG_COLUMNS, RESERVED_COLUMNS, Protocol, Ranks, Trial, distinct, select
 
 _RANGE = re.compile(r"(\d{1,6})\.\.(\d{1,6})(?: by ([1-9]\d*))?")
 
@@ -44,6 +44,8 @@ class ProtocolFile(Protocol):
     """Whether methods are kept from knowing a probe's view."""
     unenrolled: Literal["miss", "skip", "impostor"] = "miss"
     """A probe with no mate in the gallery is a miss, is left out, or should be rejected."""
+    ranks: Ranks = "people"
+    """Rank the people, each by their closest entry; or the entries, unlabelled, as in retrieval."""
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
         cameras = {} if {"camera", "probe"} & set(self.probes) else {"probe": True}
@@ -54,6 +56,7 @@ class ProtocolFile(Protocol):
             "training": training,
             "exclude_same": self.exclude_same,
             "unenrolled": self.unenrolled,
+            "ranks": self.ranks,
             "shown_on_probes": () if self.hide_view else ("view",),
             "nonstandard": self._missing_subjects(index),
             "notes": tuple(self._unmatched_values(index)),

@@ -27,6 +27,8 @@ class TrialInfo(BaseModel):
     gallery: int
     training: int
     unenrolled: Literal["miss", "skip", "impostor"]
+    ranks: Literal["people", "entries"] = "entries"
+    """Results that do not say ranked entries."""
     in_overall: bool
     shares_recording: bool
     """Whether probes met other stretches of their own walk."""

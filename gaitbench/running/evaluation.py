@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from .. import cache
 from ..errors import GaitbenchError
@@ -65,6 +66,7 @@ def evaluate(name: str, schedule: Schedule, workers: Workers) -> Outcome:
                 gallery=len(planned.gallery),
                 training=len(planned.training) if schedule.method.overrides("fit") else 0,
                 unenrolled=trial.unenrolled,
+                ranks=trial.ranks,
                 in_overall=trial.in_overall,
                 shares_recording=any(result.shares_recording for result in results),
                 score_seconds=sum(seconds["match"][block.key] for block in blocks),
@@ -90,18 +92,23 @@ def _rows(
     starts, stops = np.concatenate([block.probes.spans for block in blocks]).T.copy()
     order = np.lexsort((starts, rows))
     rows, scores = rows[order], pa.concat_tables(result.scores for result in results).take(order)
-    best = scores["best"].to_numpy()
-    enrolled = index["subject"].take(np.array([clip.row for clip in planned.gallery], int))
+    best = np.concatenate(list(map(_best_rows, blocks, results)))[order]
     columns = {
         "trial": pa.repeat(planned.trial.name, len(rows)),
         **{name: index[name].take(rows) for name in ID_COLUMNS},
         "start": starts[order],
         "stop": stops[order],
         "attributes": attributes.take(rows),
-        "best_subject": enrolled.take(pa.array(best, mask=best < 0)),
+        "best_subject": index["subject"].take(pa.array(best, mask=best < 0)),
         **{name: scores[name] for name in scores.column_names if name != "best"},
     }
     return pa.table(columns)
+
+
+def _best_rows(block: Block, result: Matched) -> NDArray[np.int64]:
+    """The index's row of each probe's closest entry, or -1."""
+    places = result.scores["best"].to_numpy().tolist()
+    return np.array([block.enrolled[i].row if i >= 0 else -1 for i in places], np.int64)
 
 
 def _caveats(schedule: Schedule) -> list[str]:

@@ -10,15 +10,13 @@ from matplotlib.figure import Figure
 from .. import cache
 from ..errors import GaitbenchError, Unsuitable, describe, nearest_hint
 from ..method import Case
-from ..scoring.probes import score_probes
 from ..vision.errors import Unusable
 from .evaluation import complete
 from .handover import sequence_of
-from .matching import Gallery, load_templates
+from .matching import SCORERS, Gallery, load_templates
 from .plan import make_plan
 from .request import Request
 from .schedule import STAGES, Block, Schedule
-from .sides import permitted
 from .stages import load_model
 from .workers import Workers
 
@@ -64,10 +62,11 @@ def explain(
 
 def _probes(schedule: Schedule) -> Iterator[Probe]:
     for planned, blocks in zip(schedule.plan.trials, schedule.blocks, strict=True):
-        if not planned.gallery:
-            continue
         probes = [
-            Probe(planned.trial.name, block, i) for block in blocks for i in range(len(block.clips))
+            Probe(planned.trial.name, block, i)
+            for block in blocks
+            if block.enrolled
+            for i in range(len(block.clips))
         ]
         yield from sorted(probes, key=lambda probe: probe.block.clips[probe.position])
 
@@ -100,9 +99,9 @@ def _draw(figure: Figure, schedule: Schedule, probe: Probe) -> str:
         raise GaitbenchError(
             f"Probe {probe.label} counts as a miss, being unusable: {templates[0]}."
         )
-    model, allowed = load_model(block.model_key), permitted(side, entries)
-    measured = gallery.measure(templates, side.ids, model, allowed)
-    distances = np.where(allowed, measured, np.inf)[0]
+    model = load_model(block.model_key)
+    measured = gallery.measure(templates, side.ids, model)
+    distances = measured[0]
     is_mate = entries.people == side.people[0]
 
     candidates = {}
@@ -122,7 +121,7 @@ def _draw(figure: Figure, schedule: Schedule, probe: Probe) -> str:
         except Exception as error:
             raise GaitbenchError(f"The picture failed: {describe(error)}") from error
 
-    rank = score_probes(measured, side.people, entries.people, allowed)["rank"][0].as_py()
+    rank = SCORERS[block.ranks](measured, side.people, entries.people)["rank"][0].as_py()
     outcomes = {1: "is recognised", np.inf: "has no mate in the gallery"}
     missed = f"is missed: its true person comes at rank {rank:.0f}"
     return f"Probe {probe.label} {outcomes.get(rank, missed)}."

@@ -1,20 +1,21 @@
-"""Matches a block of probes and scores it, as a worker does. Fairness to each pair is kept here."""
+"""Matches a block of probes and scores it, as a worker does."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from .. import cache
 from ..errors import GaitbenchError
 from ..method import Method, Sample, StoredMethod
-from ..scoring.probes import Distances, score_probes
+from ..protocol import Ranks
+from ..scoring.probes import Distances, score_people, score_probes
 from ..vision.errors import Unusable
-from .sides import Side, permitted, same_walk
+from .sides import Side
 from .stages import load_model
 
 TEXT_MAP = pa.map_(pa.string(), pa.string())
+SCORERS = {"people": score_people, "entries": score_probes}
 
 Ids = list[tuple[str, str, str]]
 
@@ -34,61 +35,54 @@ class Gallery:
         self._method, self._side = method, side
         self.templates = load_templates(method, side)
         self.unusable = _problems(self.templates)
-        self._usable = np.ones(len(side.ids), bool)
-        self._usable[list(self.unusable)] = False
-        # Only the built-in Euclidean matcher is known to treat each pair alone.
-        self._trusted = not (method.overrides("match") or method.overrides("compare"))
-        self._shape = _vector_shape(self.templates, side.ids) if self._trusted else None
+        self._is_euclidean = not (method.overrides("match") or method.overrides("compare"))
+        self._shape = _vector_shape(self.templates, side.ids) if self._is_euclidean else None
+        self._usable = [i for i in range(len(side.ids)) if i not in self.unusable]
         # A walk that is enrolled once for each of its cameras has one volume: match that once.
         firsts: dict[tuple[str, str | None], int] = {}
-        self._twin = np.array([firsts.setdefault(e[:2], i) for i, e in enumerate(side.entries)])
+        twins = [firsts.setdefault(side.entries[i][:2], i) for i in self._usable]
+        self._distinct, self._spread = np.unique(np.array(twins, int), return_inverse=True)
 
     def sample(self, entry: int) -> Sample[Any]:
         return self._side.entries[entry].sample(self.templates[entry])
 
-    def measure(
-        self, templates: list[Any], ids: Ids, model: Any, allowed: NDArray[np.bool_]
-    ) -> Distances:
-        """Infinite where either side is unusable. The method meets only permitted pairs."""
-        if self._trusted:
+    def measure(self, templates: list[Any], ids: Ids, model: Any) -> Distances:
+        """Infinite where either side is unusable."""
+        if self._is_euclidean:
             _vector_shape(templates, ids, self._shape)
-        patterns = np.packbits(allowed, axis=1)
-        rounds: dict[bytes, list[int]] = {}
-        for row, template in enumerate(templates):
-            if not isinstance(template, Unusable):
-                rounds.setdefault(b"" if self._trusted else patterns[row].tobytes(), []).append(row)
-        distances: Distances | None = None
-        for rows in rounds.values():
-            columns = np.flatnonzero(self._usable & (self._trusted or allowed[rows[0]]))
-            if not len(columns):
-                continue
-            unique, spread = np.unique(self._twin[columns], return_inverse=True)
-            samples = list(map(self.sample, unique))
-            block = self._method.match([templates[row] for row in rows], samples, model)
-            block = _checked(block, [ids[row] for row in rows], len(unique))
-            if block.shape == allowed.shape:
-                return block
-            distances = np.full(allowed.shape, np.inf) if distances is None else distances
-            distances[np.ix_(np.array(rows), columns)] = block[:, spread]
-        return np.full(allowed.shape, np.inf) if distances is None else distances
+        shape = len(ids), len(self._side.ids)
+        rows = [row for row, each in enumerate(templates) if not isinstance(each, Unusable)]
+        if not (rows and self._usable):
+            return np.full(shape, np.inf)
+        samples = list(map(self.sample, self._distinct))
+        block = self._method.match([templates[row] for row in rows], samples, model)
+        block = _checked(block, [ids[row] for row in rows], len(samples))
+        if block.shape == shape:
+            return block
+        distances = np.full(shape, np.inf)
+        distances[np.ix_(rows, self._usable)] = block[:, self._spread]
+        return distances
 
 
 _last_gallery: dict[str, Gallery] = {}
 
 
 def match(
-    method: Method, probes: Side, entries: Side, gallery_key: str, model_key: str | None
+    method: Method,
+    probes: Side,
+    entries: Side,
+    gallery_key: str,
+    model_key: str | None,
+    ranks: Ranks,
 ) -> Matched:
     """Successive blocks of probes mostly meet the same gallery: a worker loads it once."""
     if (gallery := _last_gallery.get(gallery_key)) is None:
         _last_gallery.clear()
         gallery = _last_gallery[gallery_key] = Gallery(method, entries)
     model = load_model(model_key)
-    templates, allowed = load_templates(method, probes), permitted(probes, entries)
-    distances = gallery.measure(templates, probes.ids, model, allowed)
-    scores = score_probes(
-        distances, probes.people, entries.people, None if allowed.all() else allowed
-    )
+    templates = load_templates(method, probes)
+    distances = gallery.measure(templates, probes.ids, model)
+    scores = SCORERS[ranks](distances, probes.people, entries.people)
     problems, rows = _problems(templates), range(len(probes.ids))
     guesses = {row: _guesses(method, each) for row, each in enumerate(templates)}
     scores = scores.append_column("guesses", pa.array([guesses.get(r, []) for r in rows], TEXT_MAP))
@@ -96,7 +90,7 @@ def match(
     return Matched(
         scores,
         gallery.unusable,
-        bool(allowed[same_walk(probes, entries)].any()),
+        bool(np.isin(probes.events, entries.events).any()),
         list(map(str, getattr(model, "notes", ()))),
     )
 

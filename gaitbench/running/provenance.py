@@ -44,7 +44,7 @@ def record(
         seed=seed if isinstance(seed, int) else None,
         data_version=catalogue.data_version,
         data_fingerprint=plan.data_fingerprint,
-        plan_fingerprint=plan.fingerprint,
+        plan_fingerprint=digest(plan.fingerprint, sorted({t.trial.ranks for t in plan.trials})),
         average=plan.protocol.model.average,
         trials=outcome.trials,
         nonstandard=tuple(dict.fromkeys(filter(None, reasons))),

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-from natsort import natsorted
 
 from ..choices import Choice
 from ..degradation import Degradation
 from ..hashing import digest
 from ..method import Method, StoredMethod, VolumeMethod
+from ..protocol import Ranks
 from ..sources import source_of
 from . import matching, stages
+from .folds import Folds
 from .footage import Library
 from .plan import Clip, Clips, Plan, PlannedTrial
-from .sides import Side, overlapping
+from .sides import Side
 from .stages import Entry
 from .workers import Job
 
@@ -28,13 +29,15 @@ STAGES = ("extract", "enrol", "fit", "embed", "match")
 
 @dataclass(frozen=True)
 class Block:
-    """Probes of one trial that are matched together."""
+    """Probes of one fold that are matched together."""
 
     key: str
     clips: Clips
     probes: Side
+    enrolled: Clips
     gallery: Side
     model_key: str | None
+    ranks: Ranks
 
 
 class Schedule:
@@ -53,7 +56,9 @@ class Schedule:
         self._key = digest(code, choice.keys)
         self._matching_key = digest(self._key, source_of(matching).key)
 
-        self._codes: dict[str | None, int] = {None: -1}
+        self._codes: dict[str, int] = {}
+        self._folds = Folds(plan)
+        self._matches: dict[str, dict[str, Job]] = defaultdict(dict)
         # Trials across views use the same few selections over and over.
         self._aliases = cache(self._make_aliases)
         self._model = cache(self._plan_fit)
@@ -62,57 +67,41 @@ class Schedule:
         self._features = cache(self._plan_features)
         self.blocks = [list(self._blocks(planned)) for planned in plan.trials]
         """For each trial."""
+        for jobs in self._matches.values():  # Gallery by gallery, so that each is loaded once.
+            self.jobs["match"] |= jobs
 
     def _blocks(self, planned: PlannedTrial) -> Iterator[Block]:
-        trial = planned.trial
-        if not planned.gallery:  # With no one to meet, the probes need no templates.
-            probes, nobody = self._side(planned.probes, []), self._side((), [])
-            yield self._plan_match(planned.probes, probes, nobody, None)
-            return
-        shown, barred = tuple(trial.shown), tuple(trial.exclude_same)
-        known = planned.training if self.method.overrides("fit") else ()
-        for training, fold in self._folds(planned):
-            for camera, seen in self._by_camera(fold):
-                model = self._model(training, known, camera, shown)
-                gallery = self._gallery(planned.gallery, known, camera, shown, barred, model)
-                for clips, batch in self._batches(
-                    seen, tuple(trial.shown_on_probes), barred, model
-                ):
-                    yield self._plan_match(clips, batch, gallery, model)
+        trial, learns = planned.trial, self.method.overrides("fit")
+        shown, ranks = tuple(trial.shown), trial.ranks
+        known = planned.training if learns else ()
+        for probes, enrolled, training in self._folds.of(planned):
+            if not enrolled:  # With no one to meet, the probes need no templates.
+                sides = self._side(probes, []), self._side((), [])
+                yield self._plan_match(probes, (), *sides, None, ranks)
+                continue
+            for camera, seen in self._by_camera(probes):
+                model = self._model(training, known, camera, shown) if learns else None
+                gallery = self._gallery(
+                    enrolled, planned.gallery, known, camera, shown, model, ranks
+                )
+                for clips, batch in self._batches(seen, tuple(trial.shown_on_probes), model):
+                    yield self._plan_match(clips, enrolled, batch, gallery, model, ranks)
 
-    def _plan_match(self, clips: Clips, probes: Side, gallery: Side, model: str | None) -> Block:
+    def _plan_match(
+        self,
+        clips: Clips,
+        enrolled: Clips,
+        probes: Side,
+        gallery: Side,
+        model: str | None,
+        ranks: Ranks,
+    ) -> Block:
         gallery_key = digest(self._matching_key, model, gallery.key)
-        key = f"scores/{digest(gallery_key, probes.key)}"
-        work = partial(matching.match, self.method, probes, gallery, gallery_key, model)
-        self.jobs["match"][key] = Job(key, f"the batch of probe {'/'.join(probes.ids[0])}", work)
-        return Block(key, clips, probes, gallery, model)
-
-    def _folds(self, planned: PlannedTrial) -> Iterator[tuple[Clips, Clips]]:
-        """Training sets with their probes. A model never meets a walk that it has learnt from:
-        where probes are training walks too, fold k leaves out the k-th such walk of each person."""
-        if not self.method.overrides("fit"):
-            yield (), planned.probes
-            return
-        catalogue, events = self.plan.catalogue, self.plan.events
-        learnt = {events[clip.row] for clip in planned.training}
-        suspects = tuple(clip for clip in planned.probes if events[clip.row] in learnt)
-        if not suspects:
-            yield planned.training, planned.probes
-            return
-        clashes = overlapping(self._side(suspects, []), self._side(planned.training, []))
-        walks = defaultdict(set)
-        for clip in (suspects[i] for i in np.flatnonzero(clashes.any(axis=1))):
-            subject, walk, _ = catalogue.ids(clip.row)
-            walks[subject].add(walk)
-        number = {(s, w): k for s, names in walks.items() for k, w in enumerate(natsorted(names))}
-        folds = defaultdict(list)
-        for clip in planned.probes:
-            folds[number.get(catalogue.ids(clip.row)[:2], 0)].append(clip)
-        for fold in folds.values():
-            members = set(fold)
-            own = [i for i, clip in enumerate(suspects) if clip in members]
-            left_out = clashes[own].any(axis=0)
-            yield tuple(planned.training[i] for i in np.flatnonzero(~left_out)), tuple(fold)
+        key = f"scores/{digest(gallery_key, probes.key, ranks)}"
+        work = partial(matching.match, self.method, probes, gallery, gallery_key, model, ranks)
+        label = f"the batch of probe {'/'.join(probes.ids[0])}"
+        self._matches[gallery_key][key] = Job(key, label, work)
+        return Block(key, clips, probes, enrolled, gallery, model, ranks)
 
     def _by_camera(self, probes: Clips) -> Iterator[tuple[str | None, Clips]]:
         """Volumes are carved without the probe's camera, so each camera has its own gallery."""
@@ -124,18 +113,21 @@ class Schedule:
             cameras[self.plan.catalogue.recordings[clip.row].camera].append(clip)
         yield from ((camera, tuple(clips)) for camera, clips in cameras.items())
 
-    def _make_aliases(self, clips: Clips) -> dict[str, str]:
+    def _make_aliases(self, known: Clips, gallery: Clips, ranks: Ranks) -> dict[Clip, str]:
+        """Where entries are ranked, as in retrieval, nothing says which are of one person."""
         recordings = self.plan.catalogue.recordings
-        people = dict.fromkeys(recordings[clip.row].subject for clip in clips)
-        return {subject: f"person {number:06}" for number, subject in enumerate(people)}
+        learnt = {recordings[clip.row].subject for clip in known}
+        numbers: dict[object, int] = {}
+        aliases = {}
+        for clip in known + gallery:
+            subject = recordings[clip.row].subject
+            owner = subject if ranks == "people" or subject in learnt else clip
+            aliases[clip] = f"person {numbers.setdefault(owner, len(numbers)):06}"
+        return aliases
 
-    def _plan_fit(
-        self, training: Clips, known: Clips, without: str | None, shown: Names
-    ) -> str | None:
+    def _plan_fit(self, training: Clips, known: Clips, without: str | None, shown: Names) -> str:
         """`known` is the trial's whole training set, which gives every fold the same aliases."""
-        if not self.method.overrides("fit"):
-            return None
-        entries = self._entries(training, without, shown, self._aliases(known))
+        entries = self._entries(training, without, shown, self._aliases(known, (), "people"))
         key = f"models/{digest(self._key, entries)}"
         self.jobs["fit"][key] = Job(
             key, "its training set", partial(stages.fit, self.method, entries)
@@ -145,25 +137,31 @@ class Schedule:
     def _plan_gallery(
         self,
         clips: Clips,
+        whole: Clips,
         known: Clips,
         without: str | None,
         shown: Names,
-        barred: Names,
         model: str | None,
+        ranks: Ranks,
     ) -> Side:
-        entries = self._entries(clips, without, shown, self._aliases(known + clips))
-        return self._side(clips, self._embedded(entries, clips, model), barred)
+        entries = self._entries(clips, without, shown, self._aliases(known, whole, ranks))
+        return self._side(clips, self._embedded(entries, clips, model))
 
     def _plan_probes(
-        self, clips: Clips, shown: Names, barred: Names, model: str | None
+        self, clips: Clips, shown: Names, model: str | None
     ) -> list[tuple[Clips, Side]]:
+        # In the order that also gave out the aliases, a probe's place would hint at its person.
+        findings = self.plan.survey.findings
+        clips = tuple(
+            sorted(clips, key=lambda clip: digest(findings[clip.row].content, clip.start))
+        )
         entries = self._entries(clips, None, shown, None)
-        side = self._side(clips, self._embedded(entries, clips, model), barred)
+        side = self._side(clips, self._embedded(entries, clips, model))
         size = self.method.batch
         return [(clips[i : i + size], side[i : i + size]) for i in range(0, len(clips), size)]
 
     def _entries(
-        self, clips: Clips, without: str | None, shown: Names, aliases: dict[str, str] | None
+        self, clips: Clips, without: str | None, shown: Names, aliases: dict[Clip, str] | None
     ) -> list[Entry]:
         """Probes have no `aliases`. Volumes are carved `without` a camera, and have no one view."""
         catalogue = self.plan.catalogue
@@ -171,7 +169,7 @@ class Schedule:
         return [
             Entry(
                 self._features(clip, without, aliases is None),
-                None if aliases is None else aliases[catalogue.recordings[clip.row].subject],
+                None if aliases is None else aliases[clip],
                 {k: v for k, v in catalogue.attributes[clip.row].items() if k in names},
             )
             for clip in clips
@@ -202,22 +200,14 @@ class Schedule:
             templates.append(entry._replace(key=key))
         return templates
 
-    def _side(self, clips: Clips, entries: list[Entry], exclude_same: Names = ()) -> Side:
+    def _side(self, clips: Clips, entries: list[Entry]) -> Side:
         catalogue, codes = self.plan.catalogue, self._codes
         rows = [clip.row for clip in clips]
         ids = [catalogue.ids(row) for row in rows]
-        barred = [
-            [
-                codes.setdefault(value, len(codes))
-                for value in catalogue.index[name].take(np.array(rows, int)).to_pylist()
-            ]
-            for name in exclude_same
-        ]
         return Side(
             entries,
             ids,
             np.array([codes.setdefault(subject, len(codes)) for subject, _, _ in ids], np.int32),
             np.array([self.plan.events[row] for row in rows], np.int64),
             np.array([clip[1:] for clip in clips], float).reshape(-1, 2),
-            np.array(barred, np.int64).reshape(len(barred), len(rows)).T,
         )

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..choices import Choice
 from ..errors import GaitbenchError, Unsuitable, describe
-from ..method import Method, VolumeMethod
+from ..method import Method, StoredMethod, VolumeMethod
 from ..protocol import Protocol, Trial, distinct
 from .catalogue import Catalogue
 
@@ -38,6 +39,12 @@ def trials_of(protocol: Choice[Protocol], catalogue: Catalogue) -> list[Trial]:
 
 def check_needs(method: Choice[Method], trials: list[Trial], catalogue: Catalogue) -> None:
     """Raises `Unsuitable` if the method needs something that these trials' data lacks."""
+    if issubclass(method.model, StoredMethod) and (cut := next(filter(_cuts, trials), None)):
+        raise Unsuitable(
+            f"{method.name} has one template for each whole sequence, and the protocol cuts "
+            f"sequences into stretches (in the trial: {cut.name}). Choose another protocol, or a "
+            "method that reads silhouettes."
+        )
     if not method.model.needs_calibration:
         return
     declined = f"{method.name} cannot run on {catalogue.dataset.name}."
@@ -62,6 +69,15 @@ def check_needs(method: Choice[Method], trials: list[Trial], catalogue: Catalogu
                     )
 
 
+def _cuts(trial: Trial) -> bool:
+    return any(
+        pc.any(pc.not_equal(side[name], whole)).as_py()
+        for side in (trial.probes, trial.gallery)
+        for name, whole in (("start", 0), ("stop", 1))
+        if name in side.column_names
+    )
+
+
 def _check(trial: Trial) -> None:
     if not isinstance(trial, Trial):
         raise TypeError("`trials` must yield gaitbench.Trial objects")
@@ -72,6 +88,8 @@ def _check(trial: Trial) -> None:
         raise TypeError(f"a trial's labels must be text, unlike {dict(trial.labels)}")
     if trial.unenrolled not in ("miss", "skip", "impostor"):
         raise ValueError(f"unenrolled is 'miss', 'skip' or 'impostor', not {trial.unenrolled!r}")
+    if trial.ranks not in ("people", "entries"):
+        raise ValueError(f"ranks is 'people' or 'entries', not {trial.ranks!r}")
     if any(
         isinstance(each, str)
         for each in (trial.shown, trial.shown_on_probes, trial.exclude_same, trial.notes)

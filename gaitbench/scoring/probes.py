@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from .outcomes import SKETCHES
 from .sketch import Integers, sketch
 
 Distances = NDArray[np.floating]
@@ -28,13 +29,24 @@ _BLOCK = 1 << 20
 """Distances sorted at a time: few enough to stay in the processor's cache."""
 
 
-def score_probes(
-    distances: Distances,
-    probe_people: People,
-    gallery_people: People,
-    allowed: NDArray[np.bool_] | None = None,
-) -> pa.Table:
-    """Score each probe (row) against the gallery entries (columns) that it is allowed to meet.
+def score_people(distances: Distances, probe_people: People, gallery_people: People) -> pa.Table:
+    """As `score_probes`, with each person at the distance of their closest entry.
+
+    So it makes no difference whether a method gives a person's entries one distance or several.
+    `best` is the column of one of the closest person's entries.
+    """
+    people, firsts, counts = np.unique(gallery_people, return_index=True, return_counts=True)
+    if len(people) == len(gallery_people):
+        return score_probes(distances, probe_people, gallery_people)
+    by_person = distances.take(np.argsort(gallery_people), axis=1)
+    closest = np.minimum.reduceat(by_person, np.cumsum(counts) - counts, axis=1)
+    scores = score_probes(closest, probe_people, people)
+    best = np.append(firsts, -1).astype(np.int32)[scores["best"].to_numpy()]
+    return scores.set_column(SCHEMA.get_field_index("best"), "best", pa.array(best))
+
+
+def score_probes(distances: Distances, probe_people: People, gallery_people: People) -> pa.Table:
+    """Score each probe (row) against the gallery entries (columns).
 
     A tie counts against the probe. An entry at an infinite distance is never retrieved, so `rank`
     is infinite for a probe with no mate nearer than that. `best` is the closest entry's column,
@@ -42,8 +54,9 @@ def score_probes(
     """
     probes, entries = distances.shape
     if not entries:
-        distances, gallery_people = np.full((probes, 1), np.inf), np.zeros(1, np.int32)
-        return score_probes(distances, probe_people, gallery_people, np.zeros((probes, 1), bool))
+        nothing = {"rank": np.inf, "genuine": np.inf, "impostor": np.inf, "best": -1}
+        row = dict.fromkeys(SCHEMA.names, 0) | nothing | dict.fromkeys(SKETCHES, ())
+        return pa.Table.from_pylist([row] * probes, SCHEMA)
     by_person = np.argsort(gallery_people, kind="stable")
     step = max(1, _BLOCK // entries)
     scratch = np.empty((min(step, probes), entries), distances.dtype)
@@ -52,32 +65,21 @@ def score_probes(
         rows = slice(start, start + step)
         block = scratch[: len(probe_people[rows])]
         block[:] = distances[rows]
-        met = None if allowed is None else allowed[rows]
-        batches.append(_score_block(block, probe_people[rows], gallery_people, by_person, met))
+        batches.append(_score_block(block, probe_people[rows], gallery_people, by_person))
     return pa.Table.from_batches(batches, SCHEMA)
 
 
 def _score_block(
-    block: Distances,
-    probe_people: People,
-    gallery_people: People,
-    by_person: Integers,
-    allowed: NDArray[np.bool_] | None,
+    block: Distances, probe_people: People, gallery_people: People, by_person: Integers
 ) -> pa.RecordBatch:
     """Overwrites `block` with each probe's sorted impostor distances."""
     probes, entries = block.shape
     row, column = _mated_pairs(probe_people, gallery_people, by_person)
-    met = np.full(probes, entries)
-    if allowed is not None:
-        np.copyto(block, np.inf, where=~allowed)
-        met = np.bitwise_count(np.packbits(allowed, axis=1)).sum(axis=1, dtype=np.int64)
-        kept = allowed[row, column]
-        row, column = row[kept], column[kept]
     order = np.lexsort((block[row, column], row))
     row, column = row[order], column[order]
     mate_distances = block[row, column]
     mates = np.bincount(row, minlength=probes)
-    impostors = met - mates
+    impostors = entries - mates
     firsts = np.cumsum(mates) - mates
 
     block[row, column] = np.inf

@@ -152,7 +152,7 @@ def test_a_sequence_that_the_file_lacks_is_a_miss(tmp_path):
 
 def test_ids_spelt_another_way_are_refused(tmp_path):
     file = npz(tmp_path, walk=[walk[1] for walk in LABELS["walk"]])
-    with pytest.raises(gaitbench.GaitbenchError, match=r"secret-ash/w0/c0.*secret-ash/0/c0"):
+    with pytest.raises(gaitbench.GaitbenchError, match=r"secret-ash/w./c0.*secret-ash/0/c0"):
         score("embeddings", set={"file": file})
 
 

@@ -134,6 +134,45 @@ def test_the_own_walk_cannot_lend_its_label():
     assert overall(score(Borrower))["rank1"] == 0
 
 
+def test_someone_with_one_walk_stays_in_everyone_elses_gallery():
+    class Lone(Blocks):
+        def open(self, root):
+            every = super().open(root).recordings
+            return gaitbench.Contents([r for r in every if r.subject != NAMES[0] or r.walk == "w0"])
+
+    probes = score(width, "same-view", Lone).probes().to_pylist()
+    assert {(p["mates"], p["impostors"]) for p in probes if p["subject"] != NAMES[0]} == {(1, 5)}
+    assert {p["mates"] for p in probes if p["subject"] == NAMES[0]} == {0}
+
+
+@pytest.mark.parametrize(
+    ("ranks", "rank5", "mean_ap"), [("people", 1, 1 / 2), ("entries", 0, 0.35)]
+)
+def test_pooling_a_persons_entries_changes_no_figure(ranks, rank5, mean_ap):
+    class Split(gaitbench.Protocol):
+        def trials(self, index):
+            probes = select(index, walk="w2", subject=NAMES[1:])
+            yield Trial(gallery=select(index, walk=["w0", "w1"]), probes=probes, ranks=ranks)
+
+    class NeighbourFirst(Method):
+        def extract(self, sequence):
+            return read(sequence)
+
+        def compare(self, probe, entry):
+            return (entry[0] - probe[0] + 1) % len(NAMES) + entry[1] / 10 + entry[2] / 100
+
+    class Pooled(NeighbourFirst):
+        def match(self, probes, gallery, model):
+            each = np.array(super().match(probes, gallery, model))
+            people = np.array([entry.subject for entry in gallery])
+            return np.stack([each[:, people == one].min(axis=1) for one in people], axis=1)
+
+    plain, pooled = (overall(score(method, Split)) for method in (NeighbourFirst, Pooled))
+    figures = ("rank1", "rank5", "rank10", "map", "minp", "eer")
+    assert [plain[name] for name in figures] == [pooled[name] for name in figures]
+    assert (plain["rank5"], plain["map"]) == pytest.approx((rank5, mean_ap), abs=0.01)
+
+
 def test_a_model_never_learns_its_probes():
     class Memoriser(KnowsOnlyWalks):
         def fit(self, training):

@@ -133,7 +133,7 @@ def test_a_protocol_file_states_the_rule_for_probes_with_no_mate(cli, rule, rank
 def test_excluded_pairs_are_not_compared(tmp_path):
     (tmp_path / "my.toml").write_text(OWN)
     probes = support.score(support.width, tmp_path / "my.toml").probes()
-    assert set(probes["mates"].to_pylist()) == {0, 2}
+    assert set(probes["mates"].to_pylist()) == {0, 1}
 
 
 def test_a_protocol_file_from_notepad_reads_the_same(cli):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from gaitbench.scoring import probes
-from gaitbench.scoring.probes import score_probes
+from gaitbench.scoring.probes import score_people, score_probes
 from gaitbench.scoring.sketch import EXACT, STRATA, edges
 from oracles.retrieval import rank_ap_inp
 
@@ -19,12 +19,12 @@ def one(distances, person, gallery):
 
 
 def awkward(seed, dtype=np.float32):
-    """Ties, unusable entries, barred pairs and people who are not enrolled."""
+    """Ties, unusable entries and people who are not enrolled."""
     random = np.random.default_rng(seed)
     shape = random.integers(1, [8, 100])
     distances = random.choice([-1, 0, 0.5, 1, 2, 3, INF], shape).astype(dtype)
     people, gallery = (random.integers(0, 6, size).astype(np.int32) for size in shape)
-    return distances, people, gallery, random.random(shape) < random.choice([0.1, 0.8, 1])
+    return distances, people, gallery
 
 
 def test_mates_at_ranks_one_and_three():
@@ -65,30 +65,42 @@ def test_distances_that_float32_would_merge_stay_apart():
 
 @given(st.integers(0, 10**6), st.sampled_from([np.float32, np.float64]))
 def test_agrees_with_sorting(seed, dtype):
-    distances, people, gallery, allowed = awkward(seed, dtype)
+    distances, people, gallery = awkward(seed, dtype)
     before = distances.copy()
-    rows = score_probes(distances, people, gallery, allowed).to_pylist()
+    rows = score_probes(distances, people, gallery).to_pylist()
     assert np.array_equal(distances, before)
-    for row, own, person, met in zip(rows, distances, people, allowed, strict=True):
-        is_mate = gallery[met] == person
-        expected = rank_ap_inp(own[met], is_mate)
+    for row, own, person in zip(rows, distances, people, strict=True):
+        is_mate = gallery == person
+        expected = rank_ap_inp(own, is_mate)
         assert (row["rank"], row["ap"], row["inp"]) == pytest.approx(expected)
         assert (row["mates"], row["impostors"]) == (is_mate.sum(), (~is_mate).sum())
-        if (least := own[met].min(initial=INF)) < INF:
-            assert met[row["best"]]
+        if (least := own.min(initial=INF)) < INF:
             assert own[row["best"]] == least
             assert (gallery[row["best"]] == person) == (row["rank"] == 1)
 
 
 @given(st.integers(0, 10**6))
 def test_gallery_order_changes_nothing(seed):
-    distances, people, gallery, allowed = awkward(seed)
+    distances, people, gallery = awkward(seed)
     order = np.random.default_rng(seed).permutation(len(gallery))
-    first = score_probes(distances, people, gallery, allowed)
-    second = score_probes(distances[:, order], people, gallery[order], allowed[:, order])
+    first = score_probes(distances, people, gallery)
+    second = score_probes(distances[:, order], people, gallery[order])
     assert first.drop_columns("best") == second.drop_columns("best")
     taken_for = np.append(gallery, -1)[first["best"]], np.append(gallery[order], -1)[second["best"]]
     assert np.array_equal(*taken_for)
+
+
+@given(st.integers(0, 10**6))
+def test_people_rank_alike_whether_or_not_their_entries_share_one_distance(seed):
+    distances, people, gallery = awkward(seed)
+    pooled = np.stack([distances[:, gallery == person].min(axis=1) for person in gallery], axis=1)
+    scores = score_people(distances, people, gallery)
+    assert scores == score_people(pooled, people, gallery)
+    enrolled, firsts = np.unique(gallery, return_index=True)
+    for row, own, person in zip(scores.to_pylist(), pooled, people, strict=True):
+        expected = rank_ap_inp(own[firsts], enrolled == person)
+        assert (row["rank"], row["ap"], row["inp"]) == pytest.approx(expected)
+        assert np.append(own, INF)[row["best"]] == own.min()
 
 
 def test_a_row_depends_on_its_probe_alone(monkeypatch):
