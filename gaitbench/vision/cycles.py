@@ -2,6 +2,8 @@
 
 Each cue of `stance` oscillates once a step. Their phases are followed through the sequence and
 averaged, each weighted by how cleanly it oscillates just then, so the view may change on the way.
+The legs and feet say when mid-stance is. The head is steadier, but people nod, and a slow walker's
+is not highest at mid-stance, so it counts only as far as it agrees with them.
 """
 
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ import numpy as np
 from .camera import Camera
 from .errors import Unusable
 from .normalisation import Normalised, normalise
-from .rhythm import USUAL_FPS, Floats, Ints, crests, phasors, strongest_period, trend
+from .rhythm import USUAL_FPS, Floats, Ints, Phasors, crests, phasors, strongest_period, trend
 from .silhouettes import Silhouettes
 from .stance import cues, floor_speed
 
@@ -21,13 +23,18 @@ _STEP_FRAMES = (4.0, 45.0)
 _FEWEST_FRAMES_PER_STEP = 2.5
 _LONGEST_STEP_METRES = 1.05
 
-# Legs, head and feet. The head moves least and keeps time best, but it also sways once a cycle.
-_PERIOD_WEIGHTS = (1, 1.5, 0.7)
-_PHASE_WEIGHTS = (1, 5, 0.8)
+_USUAL_STEP_SECONDS = 0.55
+
+_HEAD_WEIGHT = 5
+"""The head moves least, and keeps time best where it keeps it at all."""
 _FAINTEST = 0.002
 _NARROWEST_WINDOW = 6.0
 """In frames. Over fewer, noise passes for rhythm."""
 _LEAST_CLARITY = 0.12
+_DOUBTS = (1, 1 / 3, 0)
+"""Shares of the least clarity. Someone who travels must be stepping, however faintly it shows."""
+_LEAST_TRAVEL = (0.5, 0.15)
+"""Across the picture in heights, and along the line of sight as a share of the distance."""
 
 
 @dataclass(frozen=True)
@@ -71,26 +78,43 @@ def steps_of(walker: Normalised, fps: float | None = None, camera: Camera | None
     slow = max(0.5 * (rate or USUAL_FPS), _FEWEST_FRAMES_PER_STEP)
     shortest, longest = _step_bounds(walker, rate, camera, slow)
     lengths = cues(walker, slow)
-    step = strongest_period(
-        ticks, _swings(walker, lengths, slow) @ _PERIOD_WEIGHTS, shortest, longest
-    )
+    legs, head, feet = _swings(walker, lengths, slow).T
+    usual = _USUAL_STEP_SECONDS * rate if rate else None
+    step = strongest_period(ticks, np.column_stack([legs + feet, head]), shortest, longest, usual)
 
-    swings = _swings(walker, lengths, 1.3 * step) * _PHASE_WEIGHTS
+    phasor, clarity = _rhythm(ticks, _swings(walker, lengths, 1.3 * step), step)
+    keys = crests(ticks, phasor, step)
+    for doubt in _DOUBTS if _travels(walker) else _DOUBTS[:1]:
+        clear = ticks[clarity > doubt]
+        seen = np.array([_is_seen(key, clear, step) for key in keys], bool)
+        starts = [
+            first
+            for first in range(len(keys) - 2)
+            if seen[first : first + 3].all() and _is_whole(keys[first : first + 3], clear, step)
+        ]
+        if starts:
+            frames = np.interp(keys, ticks, walker.frames)
+            return Steps(frames[seen], frames[np.add.outer(starts, range(3))])
+    raise Unusable("no whole gait cycle")
+
+
+def _rhythm(ticks: Ints, swings: Floats, step: float) -> tuple[Phasors, Floats]:
+    """The cues' joint phasor at each tick, and its clarity, which is over 1 where it is clear."""
     each, purity = phasors(ticks, swings, step, max(0.75 * step, _NARROWEST_WINDOW))
-    together = (each * purity**2).sum(1)
-    clear = ticks[np.abs(together) > np.maximum(_LEAST_CLARITY * np.abs(each).sum(1), _FAINTEST)]
+    trusted = each * purity**2
+    legs, head, feet = trusted.T
+    agreement = np.vdot(legs + feet, head).real / (np.abs(legs + feet) @ np.abs(head) + 1e-30)
+    weights = np.array([1, _HEAD_WEIGHT * max(agreement, 0) ** 4, 1])
+    together = trusted @ weights
+    least = np.maximum(_LEAST_CLARITY * np.abs(each) @ weights, _FAINTEST)
+    return together, np.abs(together) / least
 
-    keys = crests(ticks, together, step)
-    seen = np.array([_is_seen(key, clear, step) for key in keys], bool)
-    starts = [
-        first
-        for first in range(len(keys) - 2)
-        if seen[first : first + 3].all() and _is_whole(keys[first : first + 3], clear, step)
-    ]
-    if not starts:
-        raise Unusable("no whole gait cycle")
-    frames = np.interp(keys, ticks, walker.frames)
-    return Steps(frames[seen], frames[np.add.outer(starts, range(3))])
+
+def _travels(walker: Normalised) -> bool:
+    """Whether the walker moves across the picture, or grows or shrinks in it."""
+    (left, _, small), (right, _, large) = np.percentile(walker.boxes, (5, 95), axis=0)
+    travel = np.divide([right - left, large - small], large)
+    return bool(np.linalg.norm(travel / _LEAST_TRAVEL) > 1)
 
 
 def _step_bounds(

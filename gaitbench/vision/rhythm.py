@@ -5,11 +5,14 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Phasors = NDArray[np.complex128]
 
 USUAL_FPS = 25
 """Assumed where a recording does not say."""
 
-_OVERTONE = 0.2
+_OVERTONE = 0.5
+_SPREAD = 0.3
+"""Of the logarithm of a period, about the usual one."""
 
 
 def trend(ticks: Ints, signals: Floats, sigma: float) -> Floats:
@@ -19,18 +22,24 @@ def trend(ticks: Ints, signals: Floats, sigma: float) -> Floats:
     return _local_fit(basis, weights, signals[near], ridge=(0, 1e-4, 1e-2))[:, 0]
 
 
-def strongest_period(ticks: Ints, signal: Floats, shortest: float, longest: float) -> float:
-    """The period, within the bounds, at which the spectrum of a signal with no trend peaks.
+def strongest_period(
+    ticks: Ints, signals: Floats, shortest: float, longest: float, usual: float | None = None
+) -> float:
+    """The period, within the bounds, at which the power of signals (ticks, k) with no trend peaks.
 
-    If there is a fair peak at half that period too, it wins: the first is then the cycle, in which
-    left and right steps look different, and the second is the step.
+    Periods near the `usual` one are favoured. If there is a fair peak at half the period too, it
+    wins: the first is then the cycle, in which left and right steps look different, and the second
+    is the step.
     """
-    dense = np.zeros(ticks[-1] + 1)
-    dense[ticks] = signal
+    dense = np.zeros((ticks[-1] + 1, signals.size // len(ticks)))
+    dense[ticks] = signals.reshape(len(ticks), -1)
     length = 1 << (16 * len(dense)).bit_length()
     frequencies = np.fft.rfftfreq(length)
     allowed = (frequencies >= 1 / longest) & (frequencies <= 1 / shortest)
-    frequencies, power = frequencies[allowed], np.abs(np.fft.rfft(dense, length))[allowed] ** 2
+    frequencies, spectra = frequencies[allowed], np.fft.rfft(dense, length, axis=0)[allowed]
+    power = np.sum(np.abs(spectra) ** 2, axis=1)
+    if usual:
+        power *= np.exp(-0.5 * (np.log(frequencies * usual) / _SPREAD) ** 2)
     # What is left of the trend is strongest at low frequencies.
     peak = (power * frequencies).argmax()
     overtones = power * (np.abs(frequencies / frequencies[peak] - 2) < 0.3)
@@ -39,9 +48,7 @@ def strongest_period(ticks: Ints, signal: Floats, shortest: float, longest: floa
     return float(1 / frequencies[peak])
 
 
-def phasors(
-    ticks: Ints, signals: Floats, period: float, sigma: float
-) -> tuple[NDArray[np.complex128], Floats]:
+def phasors(ticks: Ints, signals: Floats, period: float, sigma: float) -> tuple[Phasors, Floats]:
     """Fit a sinusoid of about this period around each tick of each signal (ticks, k).
 
     Returns its amplitude and phase, which is 0 at a crest, and its purity: its power as a share
@@ -58,7 +65,7 @@ def phasors(
     return fit[:, 0] + 1j * fit[:, 1], power / (power + noise + 1e-12)
 
 
-def crests(ticks: Ints, phasor: NDArray[np.complex128], period: float) -> Floats:
+def crests(ticks: Ints, phasor: Phasors, period: float) -> Floats:
     """The times at which the phase passes 0. It is taken to run on steadily through gaps."""
     steady = ticks / period
     phase = steady + np.unwrap(np.angle(phasor) / (2 * np.pi) - steady, period=1)

@@ -121,3 +121,12 @@ def test_a_real_walker_has_one_period_from_every_side(real_data, subject):
         files = (np.frombuffer(archive.read(name), np.uint8) for name in names)
         periods.append(find_steps(Silhouettes.of(cv2.imdecode(file, 0) for file in files)).period)
     assert periods == pytest.approx([np.median(periods)] * 4, rel=0.12)
+
+
+def test_a_head_that_is_out_of_step_does_not_hide_the_legs():
+    frames = []
+    for number, image in enumerate(images()):
+        # A hat that rises as the feet part, by twice as much as the head falls.
+        lift = round(12 * np.sin(np.pi * (number - 3.3) / 12) ** 2)
+        frames.append(cv2.circle(image, (61 + 4 * number, 33 - lift), 11, 255, -1))
+    assert key_frames(Silhouettes.of(frames), fps=25) == pytest.approx(TRUE, abs=0.6)
