@@ -6,6 +6,11 @@ The names below and the modules of `gaitbench.vision` are public. All else is pr
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .folders import find_room_for_kernels as _find_room_for_kernels
+
+# At once, so that no plugin opens a file before that is recorded.
+from .opened import depends_on as depends_on
+
 if TYPE_CHECKING:
     from .api import run as run
     from .cache import cached as cached
@@ -36,6 +41,8 @@ if TYPE_CHECKING:
     from .sequence import Walk as Walk
     from .vision.errors import Unusable as Unusable
 
+_find_room_for_kernels()
+
 # Imported on first use, so that listing plugins loads neither NumPy nor Arrow.
 _MODULES = {
     "api": ["run"],
@@ -45,6 +52,7 @@ _MODULES = {
     "errors": ["GaitbenchError", "Unsuitable", "nearest_hint"],
     "hookspecs": ["Listing", "hookimpl"],
     "method": ["Case", "Method", "Sample", "StoredMethod", "VolumeMethod", "euclidean"],
+    "opened": ["depends_on"],
     "protocol": ["Protocol", "Trial", "distinct", "portion", "select"],
     "results": ["Results"],
     "running.lending": ["cached_each"],

@@ -1,6 +1,7 @@
 """The Python counterpart of `gaitbench run`."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -65,12 +66,21 @@ def run(
     runs, failures = [], []
     with Workers(jobs, scheduler, progress=progress) as workers:
         request = resolve(methods, protocol, dataset, root, set or {}, workers)
+        for name, doubt in {
+            each.name: each.doubt for each in request.methods if each.doubt
+        }.items():
+            print(f"{name} is computed afresh in every run: {doubt}.", file=sys.stderr)
         for experiment in request.experiments:
             plan = make_plan(experiment.protocol, experiment.trials, experiment.catalogue, workers)
             for choice, degradation in product(request.methods, request.degradations):
+                # Someone else's code must not take this process, and the other methods, with it.
+                is_foreign = bool(choice.file) or choice.package not in ("", "gaitbench")
+                apart = is_foreign and len(request.methods) > 1
                 try:
                     schedule = Schedule(choice, plan, degradation)
-                    outcome = workers.recovering(partial(evaluate, choice.name, schedule, workers))
+                    outcome = workers.recovering(
+                        partial(evaluate, choice.name, schedule, workers, apart=apart)
+                    )
                 except GaitbenchError as error:
                     failures.append(f"{choice.name} failed: {error}")
                     continue

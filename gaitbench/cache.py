@@ -1,5 +1,6 @@
 """The disk cache: one checksummed file per entry, safe to share between runs and to delete."""
 
+import json
 import os
 import pickle
 import shutil
@@ -11,11 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
-import platformdirs
 import xxhash
 from pydantic import BaseModel, ByteSize, TypeAdapter, ValidationError
 
+from . import dependencies
+from .dependencies import Dependencies
 from .errors import GaitbenchError
+from .folders import cache_location
 from .hashing import digest
 from .sources import source_of
 
@@ -25,11 +28,12 @@ DEFAULT_LIMIT = "20GB"
 
 # The user may point GAITBENCH_CACHE at a folder that holds other things: only this one is ours.
 _FOLDER = "gaitbench-entries"
-_HEADER = struct.Struct("<d8s")
+_HEADER = struct.Struct("<dI8s")
+"""Seconds, the length of the dependencies, and a checksum of those and the pickle after them."""
 
 
 class Missing(Exception):
-    """An entry is absent or damaged."""
+    """An entry is absent or damaged, or a file that it depends on has changed."""
 
 
 class Entry(NamedTuple):
@@ -38,8 +42,10 @@ class Entry(NamedTuple):
     path: str
 
 
-def location() -> Path:
-    return Path(os.environ.get("GAITBENCH_CACHE") or platformdirs.user_cache_dir("gaitbench"))
+class Header(NamedTuple):
+    seconds: float
+    """How long the entry took to compute."""
+    dependencies: Dependencies
 
 
 def limit() -> int:
@@ -52,32 +58,38 @@ def limit() -> int:
         ) from None
 
 
-def save(key: str, value: object, seconds: float = 0.0) -> None:
+def save(key: str, value: object, seconds: float = 0.0) -> Header:
     """Keys are a kind and a digest, such as `features/9f3...`."""
-    body = cloudpickle.dumps(value, protocol=5)
+    body, found = cloudpickle.dumps(value, protocol=5), dependencies.so_far()
+    listed = json.dumps(found).encode()
+    checksum = xxhash.xxh3_64(listed)
+    checksum.update(body)
     path = _path(key)
     unfinished = path.with_suffix(f".{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with unfinished.open("wb") as file:
-            file.write(_HEADER.pack(seconds, xxhash.xxh3_64_digest(body)))
+            file.write(_HEADER.pack(seconds, len(listed), checksum.digest()) + listed)
             file.write(body)
         unfinished.replace(path)
     except OSError as error:
         with suppress(OSError):
             unfinished.unlink()
         raise GaitbenchError(
-            f"Cannot write to the cache in {location()}: {error.strerror}. "
+            f"Cannot write to the cache in {cache_location()}: {error.strerror}. "
             "Free some space, or move it with GAITBENCH_CACHE."
         ) from None
+    return Header(seconds, found)
 
 
 def load(key: str) -> Any:
-    return pickle.loads(_read(key))
+    body, found = _read(key)
+    dependencies.inherit(found)
+    return pickle.loads(body)
 
 
-def seconds_spent(key: str, *, verify: bool = False) -> float | None:
-    """How long the entry took to compute; None if it is absent. Marks it as in use."""
+def header(key: str, *, verify: bool = False) -> Header | None:
+    """None if the entry is missing. Marks it as in use."""
     try:
         if verify:
             _read(key)
@@ -85,7 +97,8 @@ def seconds_spent(key: str, *, verify: bool = False) -> float | None:
         with suppress(PermissionError):
             os.utime(path)
         with path.open("rb") as file:
-            return float(_HEADER.unpack(file.read(_HEADER.size))[0])
+            seconds, length, _ = _HEADER.unpack(file.read(_HEADER.size))
+            return Header(seconds, _holding(key, file.read(length)))
     except (Missing, OSError, struct.error):
         return None
 
@@ -117,7 +130,7 @@ def keys_of(function: Callable[..., object]) -> Callable[[str], str]:
 
 def scratch_folder(stamp: str) -> Path:
     """A folder in the cache for a plugin's own files. It may be emptied between runs."""
-    folder = location() / _FOLDER / "scratch" / digest(stamp)
+    folder = cache_location() / _FOLDER / "scratch" / digest(stamp)
     folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     return folder
@@ -125,7 +138,7 @@ def scratch_folder(stamp: str) -> Path:
 
 def contents() -> dict[str, list[Entry]]:
     """The entries, by kind."""
-    kinds = sorted((location() / _FOLDER).glob("*/"))
+    kinds = sorted((cache_location() / _FOLDER).glob("*/"))
     return {kind.name: list(_entries(kind)) for kind in kinds}
 
 
@@ -143,23 +156,38 @@ def trim(size: int) -> None:
         excess -= entry.size
 
 
+def folder() -> Path:
+    return (cache_location() / _FOLDER).absolute()
+
+
 def clear() -> None:
-    shutil.rmtree(location() / _FOLDER, ignore_errors=True)
+    shutil.rmtree(cache_location() / _FOLDER, ignore_errors=True)
 
 
 def _path(key: str) -> Path:
-    return Path(location(), _FOLDER, key)
+    return Path(cache_location(), _FOLDER, key)
 
 
-def _read(key: str) -> memoryview:
+def _read(key: str) -> tuple[memoryview, Dependencies]:
     try:
         data = memoryview(_path(key).read_bytes())
-        _, checksum = _HEADER.unpack_from(data)
+        _, length, checksum = _HEADER.unpack_from(data)
     except (OSError, struct.error):
         raise Missing(key) from None
-    if xxhash.xxh3_64_digest(data[_HEADER.size :]) != checksum:
+    rest = data[_HEADER.size :]
+    if xxhash.xxh3_64_digest(rest) != checksum:
         raise Missing(key)
-    return data[_HEADER.size :]
+    return rest[length:], _holding(key, bytes(rest[:length]))
+
+
+def _holding(key: str, listed: bytes) -> Dependencies:
+    try:
+        found = {path: (then, content) for path, (then, content) in json.loads(listed).items()}
+    except (ValueError, TypeError, AttributeError):
+        raise Missing(key) from None
+    if not dependencies.hold(found):
+        raise Missing(key)
+    return found
 
 
 def _entries(kind: Path) -> Iterator[Entry]:

@@ -4,7 +4,9 @@ import inspect
 import os
 import pkgutil
 import re
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +15,10 @@ from typing import Any, Generic, TypeVar
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
+from . import cache, opened
 from .cards import Card
 from .dataset import DataSet
+from .dependencies import Scope, recording, so_far
 from .errors import GaitbenchError, describe
 from .function_method import method_class
 from .hashing import file_digest, is_file
@@ -59,36 +63,60 @@ class Choice(Generic[P]):
 
     @cached_property
     def plugin(self) -> P:
-        plugin = validated(self.model, self.values, self.name)
+        with recording(Scope(self.source.files), cache.folder()):
+            plugin = validated(self.model, self.values, self.name)
         for name, value in self.private.items():
             setattr(plugin, name, value)
         # Workers may be in another folder.
-        return plugin.model_copy(
-            update=self._paths(plugin, lambda path: path.expanduser().absolute())
-        )
+        absolute = self._paths(plugin, lambda path: path.expanduser().absolute())
+        plugin = plugin.model_copy(update=absolute)
+        self._paths(plugin, lambda path: opened.discard(self.source.files, [str(path)]))
+        return plugin
 
     @cached_property
     def params(self) -> dict[str, JsonValue]:
         """Every parameter as it is recorded: a file by its name and content, never its place."""
-        return self._dump(
-            lambda path: path.name + (f"#{file_digest(path)[:16]}" if path.exists() else "")
-        )
+        return self._dump(_by_content, texts=True)
 
     @cached_property
-    def keys(self) -> dict[str, object]:
-        """Every parameter as the cache knows it: text that names a file stands for its content."""
-        files = {name: text for name, text in self.plugin if type(text) is str and is_file(text)}
-        return self.params | {name: (text, file_digest(Path(text))) for name, text in files.items()}
+    def keys(self) -> dict[str, JsonValue]:
+        """Every parameter as the cache knows it."""
+        return self._dump(_by_content, texts=False)
+
+    @cached_property
+    def files(self) -> tuple[Path, ...]:
+        """Those that its parameters name."""
+        found: list[Path] = []
+        self._paths(self.plugin, found.append)
+        return tuple(found)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why nothing that it computes can be used again, unless parameters name its files."""
+        return None if self.files else self.source.doubt
+
+    @property
+    def code_key(self) -> str:
+        return self.source.key + (self.source.nonce if self.doubt else "")
+
+    def scope(self) -> Scope:
+        """For its jobs, which inherit what it has read in this process."""
+        scope = Scope(self.source.files, self.files, outdated=self.source.outdated)
+        with recording(scope, cache.folder()):
+            return replace(scope, inherited=so_far())
 
     @property
     def typed_params(self) -> dict[str, JsonValue]:
         """Every parameter as it would be typed, in the folder that holds any files."""
-        return self._dump(lambda path: path.name)
+        return self._dump(lambda path: path.name, texts=True)
 
-    def _dump(self, as_text: Callable[[Path], str]) -> dict[str, JsonValue]:
+    def _dump(self, as_text: Callable[[Path], str], *, texts: bool) -> dict[str, JsonValue]:
+        """With `texts`, any text that is an absolute path is taken for one."""
         params = self.plugin.model_dump(mode="json") | to_jsonable_python(
             self._paths(self.plugin, as_text)
         )
+        if texts:
+            params = _without_places(params, as_text)
         unordered = [name for name, value in self.plugin if isinstance(value, set | frozenset)]
         return {
             name: sorted(value) if name in unordered else value for name, value in params.items()
@@ -115,15 +143,37 @@ class Choice(Generic[P]):
         )
 
 
+def _by_content(path: Path) -> str:
+    return path.name + (f"#{file_digest(path)[:16]}" if path.exists() else "")
+
+
+def _without_places(value: Any, as_text: Callable[[Path], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_places(each, as_text) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_places(each, as_text) for each in value]
+    if isinstance(value, str) and len((path := Path(value)).parts) > 1 and path.is_absolute():
+        return as_text(path) if is_file(value) else _pattern_of(path)
+    return value
+
+
+def _pattern_of(path: Path) -> str:
+    """Its last part, or all from the one before its first field, as in `masks/{subject}/*`."""
+    fields = (i for i, part in enumerate(path.parts) if "{" in part or "*" in part)
+    return "/".join(path.parts[max(next(fields, len(path.parts)) - 1, 1) :])
+
+
 def choose(kind: Kind, wanted: object) -> Choice[Any]:
     """`wanted` is a listed name, a file's path, a class, an instance, or a method's function."""
     try:
-        if not isinstance(wanted, str | os.PathLike):
-            return _of_object(kind, wanted)
-        text = os.fspath(wanted)
-        if file := _FILE.fullmatch(text):
-            return _of_file(kind, Path(file["path"]).expanduser().absolute(), file["name"] or "")
-        return _of_listing(kind, text)
+        with redirect_stdout(sys.stderr):
+            if not isinstance(wanted, str | os.PathLike):
+                return _of_object(kind, wanted)
+            text = os.fspath(wanted)
+            if file := _FILE.fullmatch(text):
+                path = Path(file["path"]).expanduser().absolute()
+                return _of_file(kind, path, file["name"] or "")
+            return _of_listing(kind, text)
     except GaitbenchError:
         raise
     except (Exception, SystemExit) as error:
@@ -177,4 +227,5 @@ def _of_object(kind: Kind, target: Any) -> Choice[Any]:
         model = method_class(target)
     else:
         raise GaitbenchError(f"{name} is not a subclass of gaitbench.{contract.__name__}.")
-    return Choice(name, model, source_of(target, private), name, values, private or {})
+    source = source_of(target, private, package_data=kind == "dataset")
+    return Choice(name, model, source, name, values, private or {})

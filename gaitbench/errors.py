@@ -15,6 +15,11 @@ class Unsuitable(GaitbenchError):
     """The data lacks something that a method or protocol needs."""
 
 
+def sentences(given: Iterable[object]) -> tuple[str, ...]:
+    """A plugin's notes. One string is one sentence, and not a sentence for each letter."""
+    return tuple(filter(None, [given] if isinstance(given, str) else map(str, given)))
+
+
 def nearest_hint(name: str, known: Iterable[str]) -> str:
     """The sentence to put after "no such name": the nearest match, or else the choices."""
     choices = sorted(known)

@@ -1,7 +1,6 @@
 """What Python files import, and where those modules lie, found without running anything."""
 
 import ast
-import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -9,18 +8,25 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-FILE_NAME = re.compile(r"\A[\w ./\\:-]{1,200}\.\w+\Z")
+from .hashing import digest
+from .opened import status
 
 
 class Mentions(NamedTuple):
     imports: list[tuple[int, str]]
     """Each with its level, which is 0 unless it is relative."""
-    texts: list[str]
-    """Those that might name data files."""
+    names: set[str]
+    """Its variables and attributes."""
+    digest: str
 
 
 def mentions(path: Path) -> Mentions:
-    return _mentions_at(path, path.stat().st_mtime_ns)
+    return _mentions_at(path, status(str(path)))
+
+
+def code_digest(path: Path) -> str:
+    """Of what a Python file does, whatever its comments, docstrings and layout."""
+    return mentions(path).digest
 
 
 def top_level(module: str) -> str:
@@ -87,30 +93,43 @@ def _origin(package: str) -> Path | None:
 
 
 @cache
-def _mentions_at(path: Path, _modified: int) -> Mentions:
-    imports, texts = [], []
+def _mentions_at(path: Path, _status: str) -> Mentions:
+    imports, names, text = [], set(), path.read_bytes()
     try:
-        tree = ast.parse(path.read_bytes())
-    except SyntaxError:  # Importing it will say so.
-        return Mentions([], [])
-    for node in _running_nodes(tree):
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):  # Importing it will say so.
+        return Mentions([], set(), digest(text.hex()))
+    outline: list[object] = []
+    for node in _running_nodes(tree, outline):
         if isinstance(node, ast.Import):
             imports += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             module = node.module or ""
             imports += [(node.level, module)] if module else []
             imports += [(node.level, f"{module}.{alias.name}".strip(".")) for alias in node.names]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            texts += FILE_NAME.findall(node.value)
-    return Mentions(imports, texts)
+        elif isinstance(node, ast.Name | ast.Attribute):
+            names.add(node.id if isinstance(node, ast.Name) else node.attr)
+    return Mentions(imports, names, digest(repr(outline)))
 
 
-def _running_nodes(tree: ast.AST) -> Iterator[ast.AST]:
-    pending = [tree]
+def _running_nodes(tree: ast.AST, outline: list[object]) -> Iterator[ast.AST]:
+    """Also describes each in `outline`, which spares `ast.dump` a second walk."""
+    pending: list[object] = [tree]
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
-            pending += node.orelse
+        if isinstance(node, list):
+            kept = [each for each in node if not _is_docstring(each)]
+            outline.append(len(kept))
+            pending += kept
+        elif not isinstance(node, ast.AST):
+            outline.append(node)
+        elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+            pending.append(node.orelse)
         else:
             yield node
-            pending += ast.iter_child_nodes(node)
+            outline.append(type(node).__name__)
+            pending += [getattr(node, name, None) for name in node._fields]
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -58,7 +58,7 @@ class Method(Parameters):
     late_parameters: ClassVar[frozenset[str]] = frozenset()
     """Parameters that `extract` and `enrol` do without, so that a sweep shares their work.
     Those two stages see them at their defaults."""
-    caveats: ClassVar[tuple[str, ...]] = ()
+    caveats: ClassVar[tuple[str, ...] | str] = ()
     """Sentences to show and store with every result, such as what it was trained on elsewhere."""
     batch: ClassVar[int] = 1024
     """Probes per call of `match`. A slow matcher lowers it, to keep every worker busy."""
@@ -122,7 +122,7 @@ class VolumeMethod(Method):
 class StoredMethod(Method):
     """Templates that were computed elsewhere. The harness cannot vouch for how they were made."""
 
-    caveats: ClassVar[tuple[str, ...]] = (
+    caveats: ClassVar[tuple[str, ...] | str] = (
         "The templates were made elsewhere, from training data that gaitbench cannot see.",
     )
 

@@ -7,6 +7,7 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 
 from .errors import GaitbenchError, nearest_hint
+from .folders import cache_location
 from .registry import Kind, cards, installed
 
 KINDS: dict[str, Kind] = {"methods": "method", "datasets": "dataset", "protocols": "protocol"}
@@ -87,7 +88,7 @@ def show_cache() -> None:
         total += size
     console = _console()
     console.print(
-        f"{cache.location()}: {decimal(total)} of at most {decimal(cache.limit())}", soft_wrap=True
+        f"{cache_location()}: {decimal(total)} of at most {decimal(cache.limit())}", soft_wrap=True
     )
     if table.rows:
         console.print(table)

@@ -1,6 +1,8 @@
 """Finds the installed plugins. One that is broken is reported, and the rest still work."""
 
+import sys
 from collections import defaultdict
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -75,7 +77,8 @@ def installed() -> Registry:
     points.sort(key=lambda pair: (pair[0][0] != "gaitbench", pair[0], pair[1].name))
     for (package, version), point in points:
         try:
-            listings = _listings(point)
+            with redirect_stdout(sys.stderr):
+                listings = _listings(point)
         except (Exception, SystemExit) as error:
             label = "" if isinstance(error, GaitbenchError) else f"{type(error).__name__}: "
             registry.faults.append(Fault(package, f"{label}{error}"))

@@ -1,22 +1,22 @@
 """Loads a plugin from a single Python file, with no packaging."""
 
 import inspect
+import os
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from . import opened
 from .errors import GaitbenchError, nearest_hint
-from .hashing import digest, file_digest
-from .imports import hidden_neighbour
-from .sources import FILE_MODULE_PREFIX, named_files
-
-_named: dict[Path, dict[Path, str]] = {}
+from .hashing import digest
+from .imports import code_digest, hidden_neighbour
+from .sources import files_behind, outdated_reads
 
 
 def import_file(path: Path) -> ModuleType:
-    """Under a name that changes with the file, so that a notebook sees each edit."""
+    """Under a name that changes with its code, so that a notebook sees each edit."""
     name = _module_name(path)
     if name not in sys.modules:
         if str(path.parent) not in sys.path:
@@ -33,9 +33,16 @@ def import_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def forget_file(path: Path) -> None:
-    """Have the next import run it again."""
-    sys.modules.pop(_module_name(path), None)
+def forget_if_outdated(path: Path) -> None:
+    """If it or a module that it imports has changed, or a file that they read, import them anew."""
+    files = files_behind(path)
+    if outdated_reads(files) or any(map(opened.is_edited, files)):
+        for name, module in sys.modules.copy().items():
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if name != "__main__" and isinstance(file, str) and os.path.normpath(file) in files:
+                del sys.modules[name]
+        for file in files:
+            opened.forget(file)
 
 
 def find_in_file(path: Path, name: str, contract: type, *, functions: bool) -> Any:
@@ -45,9 +52,8 @@ def find_in_file(path: Path, name: str, contract: type, *, functions: bool) -> A
             f"{path.name} would get {clash[1]} in place of {clash[0]}: Python holds one module of "
             "each name. Rename one, or run the two in separate commands."
         )
-    if _named.get(path) != (named := named_files(path)):
-        forget_file(path)  # It may have read them when it was imported.
-    module, _named[path] = import_file(path), named
+    forget_if_outdated(path)
+    module = import_file(path)
     defined = {
         key: value
         for key, value in vars(module).items()
@@ -72,7 +78,7 @@ def find_in_file(path: Path, name: str, contract: type, *, functions: bool) -> A
 
 
 def _module_name(path: Path) -> str:
-    return FILE_MODULE_PREFIX + digest(str(path), file_digest(path))
+    return f"_gaitbench_file_{digest(str(path), code_digest(path))}"
 
 
 def _implements(value: object, contract: type) -> bool:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -56,7 +57,17 @@ def _before_any_command(
     atexit.register(gc.freeze)
 
 
+def _reserve_stdout() -> None:
+    """What native code and child processes print goes to stderr, and cannot spoil the results."""
+    with suppress(OSError, AttributeError):  # One of the two is closed.
+        own, encoding, errors = os.dup(1), sys.stdout.encoding, sys.stdout.errors
+        os.dup2(2, 1)
+        sys.stdout = os.fdopen(own, "w", encoding=encoding, errors=errors)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        _reserve_stdout()
     try:
         app(arguments, prog_name="gaitbench")
     except (GaitbenchError, OSError) as error:

@@ -16,6 +16,7 @@ def show(context: typer.Context) -> None:
 def clear() -> None:
     """Empty the cache. Stored results are not touched."""
     from .. import cache
+    from ..folders import cache_location
 
     cache.clear()
-    print(f"Emptied the cache in {cache.location()}.")
+    print(f"Emptied the cache in {cache_location()}.")

@@ -33,4 +33,5 @@ def command(
     values = parse_settings(settings or ())
     with Workers(jobs) as workers:
         request = resolve([method], protocol, dataset, root, values, workers, may_sweep=False)
-        print(explain(request, probe, trial, out, workers), f"Wrote {out}.")
+        verdict = explain(request, probe, trial, out, workers)
+    print(verdict, f"Wrote {out}.")

@@ -21,4 +21,5 @@ def command(
 
     with Workers(jobs) as workers:
         catalogue = open_dataset(dataset, root, parse_settings(settings or ()), workers)
-        print("\n".join(export(catalogue, out, workers)))
+        report = export(catalogue, out, workers)
+    print("\n".join(report))

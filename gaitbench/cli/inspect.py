@@ -28,4 +28,5 @@ def command(
 
     with Workers(jobs) as workers:
         catalogue = open_dataset(dataset, root, parse_settings(settings or ()), workers)
-        show(inspect(catalogue, sheet, workers), format)
+        found = inspect(catalogue, sheet, workers)
+    show(found, format)

@@ -14,8 +14,8 @@ def command(
     board: filters.Boards = None,
     metric: filters.Metric = "rank1",
     by: Annotated[
-        str | None,
-        Option(metavar="ATTRIBUTE", help="Break the figures down, such as by view or subject."),
+        list[str] | None,
+        Option(metavar="ATTRIBUTE", help="Break the figures down, such as by view. Repeatable."),
     ] = None,
     top: Annotated[
         int | None, Option(min=1, help="Runs to show on each board. In tables, 20 by default.")
@@ -31,4 +31,6 @@ def command(
     from ..results.selection import Selection
 
     chosen = Selection(leaderboards, method or (), dataset or (), protocol or (), board or ())
-    View(chosen, cards(), metric, by, top, everything, quoted).show(format)
+    View(chosen, cards(), metric, tuple(dict.fromkeys(by or ())), top, everything, quoted).show(
+        format
+    )

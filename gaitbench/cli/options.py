@@ -7,6 +7,7 @@ from typer import Option
 from typer.core import TyperCommand
 
 DEFAULT_LEADERBOARDS = Path("leaderboards")
+_SUBJECTS = ("method", "protocol", "dataset", "root", "metric", "probe", "trial")
 
 Protocol = Annotated[
     str,
@@ -48,12 +49,12 @@ Format = Annotated[
 
 
 class StrictCommand(TyperCommand):
-    """Refuses a second protocol or data set, where Typer would silently drop the first."""
+    """Refuses a second protocol, metric or the like, where Typer would silently drop the first."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(args=list(args))
         for option in given:
-            names_a_subject = option.name in ("method", "protocol", "dataset", "root")
+            names_a_subject = option.name in _SUBJECTS
             if names_a_subject and given.count(option) > 1 and not option.multiple:
                 ctx.fail(f"{option.opts[0]} takes one value, and is given twice.")
         return super().parse_args(ctx, args)

@@ -11,6 +11,7 @@ from ..running.survey import Survey
 from ..vision.errors import Unusable
 from ..vision.normalisation import normalise
 from ..vision.silhouettes import Silhouettes
+from ..writing import write_whole
 
 _ROWS, _FAULTY_ROWS, _FRAMES = 16, 4, 14
 _HEIGHT, _WIDTH, _PICTURE, _CAPTION, _GAP = 96, 66, 144, 20, 4
@@ -23,7 +24,7 @@ def draw(found: Survey, faulty: list[int], path: Path) -> None:
         caption = f"{catalogue.label(row)}   view {catalogue.attributes[row]['view']}"
         caption += "   simulated" * catalogue.simulated + "   no whole cycle" * (row in faulty)
         strips.append(_strip(found.loader(row)(), caption))
-    path.write_bytes(cv2.imencode(".png", np.vstack(strips))[1].tobytes())
+    write_whole(path, cv2.imencode(".png", np.vstack(strips))[1].tobytes())
 
 
 def _spread(found: Survey) -> list[int]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..hashing import digest
 from ..scoring.figures import METRICS
 from ..scoring.significance import LEVEL, p_values
 from ..scoring.sketch import Floats
@@ -62,8 +63,11 @@ class Board:
         """Runs whose names and parameters read alike are told apart by their source's hash."""
         names = {run: described(run.info.method) for run in self.runs}
         uses = Counter(names.values())
+        sources = Counter((name, run.info.method.source_hash) for run, name in names.items())
         return {
-            run: name if uses[name] == 1 else f"{name} @{run.info.method.source_hash[:6]}"
+            run: name
+            if uses[name] == 1
+            else f"{name} {tags(run)[sources[name, run.info.method.source_hash] > 1]}"
             for run, name in names.items()
         }
 
@@ -96,24 +100,29 @@ def boards(summaries: Iterable[Summary], metric: str = "rank1") -> list[Board]:
     return [replace(board, has_namesake=uses[board.title] > 1) for board in found]
 
 
+def tags(run: Summary) -> tuple[str, str]:
+    """The start of its source's hash; and that with its figures', for runs of the same source."""
+    source = f"@{run.info.method.source_hash[:6]}"
+    return source, f"{source}.{digest(_outcome(run))[:4]}"
+
+
 def without_repeats(summaries: Iterable[Summary]) -> list[Summary]:
-    """The latest run of each method, unless an edit to its source changed what it scores."""
+    """The latest of the runs of a method that read the same files and gave the same figures."""
 
-    def experiment(run: Summary) -> tuple[str, ...]:
+    def experiment(run: Summary) -> str:
         method = run.info.method
-        return run.board, method.name, json.dumps(method.params, sort_keys=True)
+        return digest(run.board, method.name, method.params, method.files, _outcome(run))
 
-    kept = []
-    for runs in grouped(summaries, experiment).values():
-        seen: set[object] = set()
-        for run in sorted(runs, key=lambda run: run.info.created.timestamp(), reverse=True):
-            scores = tuple(
-                round(run.overall.get(name) or 0, 9) for name in ("rank1", "map", "minp")
-            )
-            if not seen & {scores, run.info.method.source_hash}:
-                kept.append(run)
-            seen |= {scores, run.info.method.source_hash}
-    return kept
+    return [
+        max(runs, key=lambda run: run.info.created.timestamp())
+        for runs in grouped(summaries, experiment).values()
+    ]
+
+
+def _outcome(run: Summary) -> list[float]:
+    """Machines round differently, which may move an EER but seldom a rank."""
+    ranks = [round(run.overall.get(name) or 0, 9) for name in ("rank1", "map", "minp")]
+    return [*ranks, round(run.overall.get("eer") or 0, 3)]
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from ..cards import Card
 from ..errors import GaitbenchError
-from ..scoring.figures import METRICS, Figures
+from ..scoring.figures import METRICS
 from . import layout, output, quoted, rows
 from .boards import Board
 from .grid import Cell, Grid, Section, interval_cell, rate_cell
 from .overview import MOST_BOARDS, overview
 from .robustness import outside_sweeps, robustness_sections
 from .selection import Selection, rows_of
-from .summary import Summary, breakdown
+from .summary import Breakdown, Summary, breakdown
 
 _TOP = 20
 """Runs in a table, unless told otherwise. JSON and CSV hold them all."""
@@ -24,7 +24,7 @@ class View:
     selection: Selection
     cards: Mapping[str, Card]
     metric: str = "rank1"
-    by: str | None = None
+    by: tuple[str, ...] = ()
     top: int | None = None
     everything: bool = False
     only_quoted: bool = False
@@ -32,7 +32,7 @@ class View:
     def show(self, format: str) -> None:
         if self.only_quoted:
             self._show_quoted(format)
-        elif self.by is not None:
+        elif self.by:
             self._show_breakdown(self.by, format)
         else:
             self._show_boards(format)
@@ -52,12 +52,12 @@ class View:
         runs = (run for board in boards for run in board.runs[: self.top])
         output.show(format, sections, lambda: rows.records(runs))
 
-    def _show_breakdown(self, attribute: str, format: str) -> None:
-        parts: dict[Summary, dict[str, Figures]] = {}
+    def _show_breakdown(self, names: tuple[str, ...], format: str) -> None:
+        parts: dict[Summary, Breakdown] = {}
         boards, lacking = [], []
         for board in self.selection.with_rows(self.metric):
             try:
-                parts |= {run: breakdown(rows_of(run), attribute) for run in board.runs[: self.top]}
+                parts |= {run: breakdown(rows_of(run), *names) for run in board.runs[: self.top]}
                 boards.append(board)
             except GaitbenchError as error:
                 lacking.append(error)
@@ -65,11 +65,12 @@ class View:
             raise lacking[0]
         output.show(
             format,
-            lambda: [_breakdown_section(board, attribute, parts) for board in boards],
+            lambda: [_breakdown_section(board, names, parts) for board in boards],
             lambda: [
-                rows.record(run, f"{attribute} {value}", {attribute: value}, figures)
-                for run, by_value in parts.items()
-                for value, figures in by_value.items()
+                rows.record(run, ", ".join(map(" ".join, labels.items())), labels, figures)
+                for run, by_values in parts.items()
+                for values, figures in by_values.items()
+                for labels in [dict(zip(names, values, strict=True))]
             ],
         )
 
@@ -96,17 +97,17 @@ class View:
 
 
 def _breakdown_section(
-    board: Board, attribute: str, parts: Mapping[Summary, dict[str, Figures]]
+    board: Board, names: tuple[str, ...], parts: Mapping[Summary, Breakdown]
 ) -> Section:
     runs = [run for run in board.runs if run in parts]
     extras = [name for name in ("rank1", "rank5", "map", "eer") if name != board.metric]
     lines = []
-    for value in parts[runs[0]]:
+    for values in parts[runs[0]]:
         for run in runs:
-            figures = parts[run].get(value, {})
+            figures = parts[run].get(values, {})
             lines.append(
                 [
-                    Cell(value),
+                    *map(Cell, values),
                     Cell(board.labels[run]),
                     Cell(f"{figures.get('probes', 0):,}", figures.get("probes")),
                     rate_cell(figures.get(board.metric)),
@@ -115,5 +116,7 @@ def _breakdown_section(
                 ]
             )
     first, *rest = (METRICS[name].label for name in (board.metric, *extras))
-    grid = Grid("", [attribute, "method", "probes", first, "95% CI", *rest], lines, names=2)
+    grid = Grid(
+        "", [*names, "method", "probes", first, "95% CI", *rest], lines, names=len(names) + 1
+    )
     return Section(board.title, layout.sizes(board), [grid], layout.caveats(board, runs))

@@ -19,6 +19,8 @@ class Part(BaseModel):
     package: str
     version: str
     source_hash: str
+    files: tuple[str, ...] = ()
+    """The others that it read, such as weights, each by its name and content hash."""
 
 
 class TrialInfo(BaseModel):

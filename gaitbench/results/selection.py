@@ -10,7 +10,7 @@ from natsort import natsorted
 from ..errors import GaitbenchError, nearest_hint
 from ..scoring.figures import METRICS, check_metric
 from . import store
-from .boards import Board, boards, described, spelt, without_repeats
+from .boards import Board, boards, described, spelt, tags, without_repeats
 from .grid import printable
 from .record import Run
 from .summary import Summary
@@ -75,7 +75,7 @@ def is_named(run: Summary, wanted: str) -> bool:
         return False
     rest = f"{wanted.removeprefix(method.name)} "
     terms = [f"{name}={spelt(value)}" for name, value in method.params.items()]
-    for term in (*terms, f"@{method.source_hash[:6]}"):
+    for term in (*terms, *tags(run)):
         rest = rest.replace(f" {term} ", " ")
     return not rest.strip()
 

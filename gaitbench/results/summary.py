@@ -20,6 +20,7 @@ from ..scoring.sketch import Floats, Integers
 from .record import Provenance, Run, TrialInfo
 
 TrialFigures = list[tuple[TrialInfo, Figures]]
+Breakdown = dict[tuple[str, ...], Figures]
 
 _PROBE_LABELS = ("trial", "subject", "walk", "camera")
 
@@ -102,11 +103,17 @@ def sought(run: Run) -> np.ndarray:
     return flags
 
 
-def breakdown(run: Run, attribute: str) -> dict[str, Figures]:
-    """The figures for each value of an attribute of the probes, or of a label of the trials."""
-    labels = pc.fill_null(_attribute(run, attribute), "(none)")
-    values = natsorted(labels.unique().to_pylist())
-    codes = pc.index_in(labels, pa.array(values, pa.string())).to_numpy()
+def breakdown(run: Run, *attributes: str) -> Breakdown:
+    """The figures for each combination of some attributes of the probes or labels of the trials."""
+    columns = [pc.fill_null(_attribute(run, name), "(none)") for name in attributes]
+    known = [natsorted(column.unique().to_pylist()) for column in columns]
+    sizes = list(map(len, known))
+    places = [pc.index_in(c, pa.array(k)).to_numpy() for c, k in zip(columns, known, strict=True)]
+    present, codes = np.unique(np.ravel_multi_index(places, sizes), return_inverse=True)
+    values = [
+        tuple(each[i] for each, i in zip(known, np.unravel_index(code, sizes), strict=True))
+        for code in present
+    ]
     every, trial, found = outcomes(run), trial_numbers(run), {}
     galleries = np.array([info.gallery for info in run.info.trials])
     seconds = np.array([info.score_seconds for info in run.info.trials])

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..choices import Choice
 from ..dataset import DataSet, Recording
-from ..errors import GaitbenchError, describe
+from ..errors import GaitbenchError, describe, sentences
 from ..protocol import RESERVED_COLUMNS
 from .lending import lend
 from .workers import Workers
@@ -114,7 +114,7 @@ def open_catalogue(
     except Exception as error:
         raise GaitbenchError(f"{dataset.name} failed to open: {describe(error)}") from error
     simulated = dataset.model.simulated or contents.simulated
-    catalogue = Catalogue(dataset, root, recordings, tuple(contents.notes), simulated)
+    catalogue = Catalogue(dataset, root, recordings, sentences(contents.notes), simulated)
     _check(catalogue)
     return catalogue
 

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import cache
+from .. import cache, opened
 from ..errors import GaitbenchError
-from ..sources import outdated_modules
-from ..user_files import forget_file
+from ..folders import cache_location
+from ..user_files import forget_if_outdated
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 600
@@ -66,7 +66,7 @@ def _check_workers(client: Any, threads: dict[str, int], paths: tuple[Path, ...]
     if max(threads.values()) > 1:
         raise GaitbenchError("gaitbench needs a process per core. Start workers with --nthreads 1.")
     marker = cache.scratch_folder(secrets.token_hex()).absolute()
-    wanted = {str(path): path for path in paths} | {f"the cache in {cache.location()}": marker}
+    wanted = {str(path): path for path in paths} | {f"the cache in {cache_location()}": marker}
 
     # A local function travels by value, so it runs even where gaitbench is not installed.
     def lacking() -> list[str]:
@@ -85,7 +85,7 @@ def _check_workers(client: Any, threads: dict[str, int], paths: tuple[Path, ...]
                 f"The worker at {worker} lacks {' and '.join(absent)}. Every worker needs the same "
                 "packages, and the data and GAITBENCH_CACHE at the same paths on a shared disk."
             )
-    for worker, modules in client.run(_refresh, paths).items():
+    for worker, modules in client.run(_refresh, paths, opened.folder()).items():
         if modules:
             raise GaitbenchError(
                 f"{modules[0]} has changed since the worker at {worker} imported it. "
@@ -93,9 +93,11 @@ def _check_workers(client: Any, threads: dict[str, int], paths: tuple[Path, ...]
             )
 
 
-def _refresh(paths: tuple[Path, ...]) -> list[str]:
+def _refresh(paths: tuple[Path, ...], folder: str) -> list[str]:
     """Workers outlive runs, and old code must not fill the cache under new code's keys."""
+    opened.move_to(folder)
     for path in paths:
         if path.suffix.lower() == ".py":
-            forget_file(path)
-    return outdated_modules()
+            forget_if_outdated(path)
+    edited = filter(opened.is_edited, list(opened.imported))
+    return [Path(file).name for file in edited]

@@ -1,13 +1,14 @@
 """Carries out a schedule, and gathers its scored probes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from .. import cache
-from ..errors import GaitbenchError
+from ..dependencies import Dependencies
+from ..errors import GaitbenchError, sentences
 from ..method import VolumeMethod
 from ..results.record import TrialInfo
 from .catalogue import ID_COLUMNS
@@ -31,24 +32,34 @@ class Outcome:
     trials: tuple[TrialInfo, ...]
     seconds: dict[str, float]
     notes: tuple[str, ...]
+    dependencies: Dependencies
 
 
 def complete(
-    name: str, schedule: Schedule, workers: Workers, stages: tuple[str, ...] = STAGES
-) -> dict[str, dict[str, float]]:
-    """Bring every result into the cache. Returns each job's seconds, by stage."""
-    return {
-        stage: workers.complete(f"{name}: {_DOING[stage]}", jobs.values())
-        for stage, jobs in schedule.jobs.items()
-        if jobs and stage in stages
-    }
+    name: str,
+    schedule: Schedule,
+    workers: Workers,
+    stages: tuple[str, ...] = STAGES,
+    *,
+    apart: bool = False,
+) -> tuple[dict[str, dict[str, float]], Dependencies]:
+    """Bring every result into the cache. Returns jobs' seconds by stage, and the files read."""
+    seconds, scope = {}, schedule.choice.scope()
+    for stage, jobs in schedule.jobs.items():
+        if jobs and stage in stages:
+            doing = f"{name}: {_DOING[stage]}"
+            headers = workers.complete(doing, jobs.values(), scope, apart=apart)
+            seconds[stage] = {key: header.seconds for key, header in headers.items()}
+            read = dict(read for each in headers.values() for read in each.dependencies.items())
+            scope = replace(scope, inherited=scope.inherited | read)
+    return seconds, scope.inherited
 
 
-def evaluate(name: str, schedule: Schedule, workers: Workers) -> Outcome:
-    seconds = complete(name, schedule, workers)
+def evaluate(name: str, schedule: Schedule, workers: Workers, *, apart: bool = False) -> Outcome:
+    seconds, files = complete(name, schedule, workers, apart=apart)
     catalogue = schedule.plan.catalogue
     attributes = pa.array([list(each.items()) for each in catalogue.attributes], TEXT_MAP)
-    tables, trials, notes = [], [], [*schedule.method.caveats, *_caveats(schedule)]
+    tables, trials, notes = [], [], [*sentences(schedule.method.caveats), *_caveats(schedule)]
     unusable: dict[tuple[str, str, str], str] = {}
     anyone_enrolled = False
     for planned, blocks in zip(schedule.plan.trials, schedule.blocks, strict=True):
@@ -78,7 +89,9 @@ def evaluate(name: str, schedule: Schedule, workers: Workers) -> Outcome:
             raise GaitbenchError(f"no gallery entry could be used: {some(names, 1)}.")
         notes.append(f"Gallery entries that could not be used ({len(names)}): {some(names, 3)}.")
     totals = {stage: sum(each.values()) for stage, each in seconds.items()}
-    return Outcome(pa.concat_tables(tables), tuple(trials), totals, tuple(dict.fromkeys(notes)))
+    return Outcome(
+        pa.concat_tables(tables), tuple(trials), totals, tuple(dict.fromkeys(notes)), files
+    )
 
 
 def _rows(

@@ -1,5 +1,6 @@
 """Has a method draw why one probe matched or did not."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from .. import cache
 from ..errors import GaitbenchError, Unsuitable, describe, nearest_hint
 from ..method import Case
 from ..vision.errors import Unusable
+from ..writing import write_whole
 from .evaluation import complete
 from .handover import sequence_of
 from .matching import SCORERS, Gallery, load_templates
@@ -55,8 +57,8 @@ def explain(
     verdict = workers.recovering(draw)
     data = experiment.catalogue.dataset.name + " (simulated)" * experiment.catalogue.simulated
     figure.suptitle(f"{method.name} on {data}\n{verdict}", parse_math=False)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(out, dpi=110)
+    figure.savefig(picture := io.BytesIO(), format=out.suffix[1:].lower(), dpi=110)
+    write_whole(out, picture.getvalue())
     return verdict
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import cache
 from ..degradation import Degradation
+from ..dependencies import recording
 from ..hashing import digest
 from ..sequence import Sequence, Walk
 from ..vision.camera import Camera
@@ -57,9 +58,10 @@ class Footage:
 
 @contextmanager
 def sequence_of(footage: Footage, *, in_step: bool = False) -> Iterator[Sequence]:
-    sequence = Sequence(footage.frames(in_step=in_step), footage.fps, footage.camera)
-    if footage.degradation is not None:
-        sequence = footage.degradation.apply(sequence, footage.seed)
+    with recording(None):  # The footage's key covers the data's files.
+        sequence = Sequence(footage.frames(in_step=in_step), footage.fps, footage.camera)
+        if footage.degradation is not None:
+            sequence = footage.degradation.apply(sequence, footage.seed)
     frames = sequence.silhouettes
 
     def shared_normalise(silhouettes: Silhouettes, height: int, width: int) -> Normalised:
@@ -93,7 +95,8 @@ class _Sealed:
     def __call__(self, *arguments: Any) -> Any:
         if self._token not in _sealed:
             raise RuntimeError("Keep a sequence's silhouettes as features, not the sequence itself")
-        return _sealed[self._token](*arguments)
+        with recording(None):
+            return _sealed[self._token](*arguments)
 
 
 @contextmanager

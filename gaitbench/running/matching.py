@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .. import cache
-from ..errors import GaitbenchError
+from .. import cache, dependencies
+from ..errors import GaitbenchError, sentences
 from ..method import Method, Sample, StoredMethod
 from ..protocol import Ranks
 from ..scoring.probes import Distances, score_people, score_probes
@@ -25,7 +25,7 @@ class Matched(NamedTuple):
     """Those of `score_probes`, with each probe's `guesses` and `problem`."""
     unusable_entries: dict[int, str]
     shares_recording: bool
-    notes: list[str]
+    notes: tuple[str, ...]
 
 
 class Gallery:
@@ -76,6 +76,7 @@ def match(
     ranks: Ranks,
 ) -> Matched:
     """Successive blocks of probes mostly meet the same gallery: a worker loads it once."""
+    gallery_key += dependencies.token()
     if (gallery := _last_gallery.get(gallery_key)) is None:
         _last_gallery.clear()
         gallery = _last_gallery[gallery_key] = Gallery(method, entries)
@@ -91,7 +92,7 @@ def match(
         scores,
         gallery.unusable,
         bool(np.isin(probes.events, entries.events).any()),
-        list(map(str, getattr(model, "notes", ()))),
+        sentences(getattr(model, "notes", ())),
     )
 
 

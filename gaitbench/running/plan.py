@@ -53,7 +53,7 @@ class Plan:
 
     @cached_property
     def events(self) -> dict[int, int]:
-        """A number for each row's walk. Walks that have identical frames are one event."""
+        """A number for each row's walk. Walks that are copies of each other are one event."""
         event = {row: self.catalogue.walk_of(row)[0] for row in self.survey.findings}
         members = {walk: list(self.catalogue.walk_of(walk)) for walk in set(event.values())}
         for first, *copies in self.survey.duplicates():
@@ -76,7 +76,7 @@ class Plan:
                 survey.findings[row].content,
                 recording.fps and float(recording.fps),
                 calibration and (calibration, recording.synchronised, survey.timing(row)),
-                recording.volumes is None,
+                survey.findings[row].volumes or recording.volumes is None,
             ]
 
         return digest(list(map(described, sorted(survey.findings))), survey.settings)
@@ -98,7 +98,8 @@ class Plan:
             rules = (list(map(sorted, columns)), trial.unenrolled, trial.in_overall)
             return digest(trial.name, rules, [named(side, used) for side in sides])
 
-        return digest(self.protocol.model.average, sorted(map(summarised, self.trials)))
+        trials = digest(self.protocol.model.average, sorted(map(summarised, self.trials)))
+        return digest(trials, sorted({planned.trial.ranks for planned in self.trials}))
 
 
 def make_plan(
@@ -169,7 +170,7 @@ def _faults(found: Survey) -> Iterable[str]:
     if files := [name for each in found.findings.values() for name in each.unreadable]:
         yield f"Unreadable frames skipped ({len(files)}): {some(files)}."
     if copies := [" = ".join(map(found.catalogue.label, rows)) for rows in found.duplicates()]:
-        yield f"Sequences with identical frames, never matched with each other: {some(copies)}."
+        yield f"Sequences with nearly or wholly identical frames, never matched: {some(copies)}."
 
 
 def _is_one_person(clips: Clips, catalogue: Catalogue) -> bool:

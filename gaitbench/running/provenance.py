@@ -3,23 +3,29 @@
 import json
 import os
 import platform
+import re
 import shlex
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from pydantic import JsonValue
 
 from ..choices import Choice
 from ..degradation import Degradation
-from ..hashing import digest, file_digest
+from ..dependencies import Dependencies
+from ..hashing import digest, file_digest, is_file
 from ..method import Method
 from ..results.record import Part, Run, RunInfo
 from .evaluation import Outcome
 from .plan import Plan
 from .workers import Workers
+
+_START = r"(?<![^\s('\"=])"
+"""Where a path may start."""
 
 
 def record(
@@ -33,9 +39,10 @@ def record(
     catalogue = plan.catalogue
     seed = catalogue.dataset.params.get("seed")
     reasons = [catalogue.shortfall, *(planned.trial.nonstandard for planned in plan.trials)]
+    placeless = partial(_without_folders, known=[catalogue.root, *method.files])
     info = RunInfo(
         created=datetime.now(UTC),
-        method=_part(method),
+        method=_part(method, outcome.dependencies),
         dataset=_part(catalogue.dataset),
         protocol=_part(plan.protocol),
         gaitbench=_harness(),
@@ -44,11 +51,11 @@ def record(
         seed=seed if isinstance(seed, int) else None,
         data_version=catalogue.data_version,
         data_fingerprint=plan.data_fingerprint,
-        plan_fingerprint=digest(plan.fingerprint, sorted({t.trial.ranks for t in plan.trials})),
+        plan_fingerprint=plan.fingerprint,
         average=plan.protocol.model.average,
         trials=outcome.trials,
-        nonstandard=tuple(dict.fromkeys(filter(None, reasons))),
-        notes=plan.notes + outcome.notes,
+        nonstandard=tuple(map(placeless, dict.fromkeys(filter(None, reasons)))),
+        notes=tuple(map(placeless, plan.notes + outcome.notes)),
         unreadable_frames=sum(len(found.unreadable) for found in plan.survey.findings.values()),
         seconds={"read": plan.survey.seconds} | outcome.seconds,
         wall_seconds=wall_seconds,
@@ -62,17 +69,39 @@ def record(
         },
         command=_command(method, plan, degradation),
     )
-    return Run(info, outcome.rows)
+    rows = outcome.rows
+    if rows["problem"].null_count < len(rows):
+        problems = [text and placeless(text) for text in rows["problem"].to_pylist()]
+        rows = rows.set_column(rows.column_names.index("problem"), "problem", pa.array(problems))
+    return Run(info, rows)
 
 
-def _part(choice: Choice[Any]) -> Part:
+def _without_folders(text: str, known: list[Path | None]) -> str:
+    """Known folders go first, since a space in one would hide the rest of its path."""
+    folders = [
+        *(path.parent for path in known if path),
+        Path.cwd(),
+        Path(os.environ.get("HOME", "")),
+    ]
+    for folder in sorted((f for f in folders if f.name), key=lambda f: -len(f.parts)):
+        text = re.sub(_START + re.escape(f"{folder}{os.sep}"), "", text)
+    return re.sub(_START + r"(?:/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+", "", text)
+
+
+def _part(choice: Choice[Any], dependencies: Dependencies | None = None) -> Part:
+    files = sorted(
+        f"{Path(path).name}#{content[:16]}"
+        for path, (_, content) in (dependencies or {}).items()
+        if is_file(path) and not path.endswith(".py")
+    )
     return Part(
         name=choice.name,
         params=choice.params,
         changed=choice.changed,
         package=choice.package,
         version=choice.version,
-        source_hash=choice.source.own,
+        source_hash=digest(choice.source.own, files) if files else choice.source.own,
+        files=tuple(files),
     )
 
 

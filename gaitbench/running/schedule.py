@@ -44,14 +44,14 @@ class Schedule:
     def __init__(
         self, choice: Choice[Method], plan: Plan, degradation: Choice[Degradation]
     ) -> None:
-        self.method, self.plan = choice.plugin, plan
+        self.choice, self.method, self.plan = choice, choice.plugin, plan
         self.library = Library(plan.survey, degradation, calibrated=choice.model.needs_calibration)
         self.jobs: dict[str, dict[str, Job]] = {stage: {} for stage in STAGES}
 
         late = choice.model.late_parameters
         defaults = {name: choice.model.model_fields[name].get_default() for name in late}
         self._extractor = self.method.model_copy(update=defaults)
-        code = (choice.source.key, source_of(stages).key, sys.version)
+        code = (choice.code_key, source_of(stages).key, sys.version)
         self._early_key = digest(code, {k: v for k, v in choice.keys.items() if k not in late})
         self._key = digest(code, choice.keys)
         self._matching_key = digest(self._key, source_of(matching).key)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from .. import cache
+from .. import cache, dependencies
 from ..errors import Unsuitable
 from ..method import Method, Sample, VolumeMethod
 from ..vision.errors import Unusable
@@ -72,9 +72,13 @@ def embed(method: Method, entry: Entry, model_key: str | None) -> Any:
         return Unusable(str(reason))
 
 
-@lru_cache(maxsize=1)
 def load_model(key: str | None) -> Any:
-    return None if key is None else cache.load(key)
+    return None if key is None else _load_model(key, dependencies.token())
+
+
+@lru_cache(maxsize=1)
+def _load_model(key: str, _token: str) -> Any:
+    return cache.load(key)
 
 
 def _returned(stage: str, value: Any) -> Any:

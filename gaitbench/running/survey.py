@@ -1,18 +1,23 @@
 """Reads each recording once, to learn what it holds and to keep its silhouettes in the cache."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import xxhash
 
 from .. import cache
+from ..dependencies import Scope
 from ..errors import GaitbenchError
 from ..hashing import digest
 from ..sources import source_of
 from ..vision.errors import Unusable
 from ..vision.silhouettes import Silhouettes
 from .catalogue import Catalogue
+from .copies import copies
 from .workers import Job, Workers
 
 
@@ -27,6 +32,8 @@ class Findings:
     blank: int = 0
     """Unreadable frames included."""
     unreadable: tuple[str, ...] = ()
+    volumes: str = ""
+    """A hash of some of the volumes that the data set supplies, if it does."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,8 @@ class Survey:
     findings: dict[int, Findings]
     """By row."""
     seconds: float = 0.0
+    copies: tuple[tuple[int, int], ...] = ()
+    """Pairs of one person's rows that share half of either's frames, or nearly."""
 
     def key(self, row: int) -> str:
         """Changes whenever the row's pixels might."""
@@ -75,12 +84,14 @@ class Survey:
         )
 
     def duplicates(self) -> list[list[int]]:
-        """Groups of rows that have identical frames, not counting wholly blank ones."""
+        """Groups of rows that are copies of each other, not counting wholly blank ones."""
         rows: dict[str, list[int]] = {}
         for row, found in self.findings.items():
             if found.blank < found.frames:
                 rows.setdefault(found.content, []).append(row)
-        return [group for group in rows.values() if len(group) > 1]
+        content = {row: found.content for row, found in self.findings.items()}
+        near = [[one, other] for one, other in self.copies if content[one] != content[other]]
+        return [group for group in rows.values() if len(group) > 1] + near
 
 
 def survey(catalogue: Catalogue, rows: Iterable[int], workers: Workers) -> Survey:
@@ -94,16 +105,37 @@ def survey(catalogue: Catalogue, rows: Iterable[int], workers: Workers) -> Surve
         return Survey(catalogue, known)
     jobs, code = {}, source_of(_read).key
     for row in rows:
-        stamp = _stamp(catalogue, row)
-        read = partial(_read, recordings[row].load, f"silhouettes/{stamp}")
-        jobs[row] = Job(f"surveys/{digest(stamp, code)}", catalogue.label(row), read)
+        stamp, walk = _stamp(catalogue, row), catalogue.walk_of(row)
+        is_supplier = row == next((each for each in walk if recordings[each].volumes), None)
+        volumes = recordings[row].volumes if is_supplier else None
+        read = partial(_read, recordings[row].load, f"silhouettes/{stamp}", volumes)
+        jobs[row] = Job(f"surveys/{digest(stamp, code, is_supplier)}", catalogue.label(row), read)
 
     def read_all() -> Survey:
-        seconds = workers.complete(f"{dataset.name}: reading", jobs.values())
+        # Stamps cover what lies under the root, and far more cheaply.
+        scope = Scope(ignored=(catalogue.root,) if catalogue.root else ())
+        headers = workers.complete(f"{dataset.name}: reading", jobs.values(), scope)
         findings = {row: cache.load(job.key) for row, job in jobs.items()}
-        return Survey(catalogue, findings, sum(seconds.values()))
+        found = Survey(catalogue, findings, sum(each.seconds for each in headers.values()))
+        return replace(found, copies=_copies(found, code, workers))
 
     return workers.recovering(read_all)
+
+
+def _copies(found: Survey, code: str, workers: Workers) -> tuple[tuple[int, int], ...]:
+    recordings, people, jobs = found.catalogue.recordings, defaultdict(list), {}
+    for row in found.findings:
+        people[recordings[row].subject].append(row)
+    for subject, rows in people.items():
+        if len(set(walks := [recordings[row].walk for row in rows])) > 1:
+            key = f"copies/{digest(code, walks, list(map(found.key, rows)))}"
+            jobs[subject] = Job(key, subject, partial(copies, walks, list(map(found.loader, rows))))
+    workers.complete(f"{found.catalogue.dataset.name}: looking for copies", jobs.values())
+    return tuple(
+        (people[subject][one], people[subject][other])
+        for subject, job in jobs.items()
+        for one, other in cache.load(job.key)
+    )
 
 
 def _stamp(catalogue: Catalogue, row: int) -> str:
@@ -123,7 +155,9 @@ def _load(load: Callable[[], Silhouettes]) -> Silhouettes:
     return loaded
 
 
-def _read(load: Callable[[], Silhouettes], key: str) -> Findings:
+def _read(
+    load: Callable[[], Silhouettes], key: str, volumes: Callable[[int], Any] | None
+) -> Findings:
     silhouettes = _load(load)
     packed, frames = silhouettes.packed(), silhouettes.frames
     cache.save(key, silhouettes)
@@ -133,6 +167,17 @@ def _read(load: Callable[[], Silhouettes], key: str) -> Findings:
         hasher.update(b"%d %d %d %d " % (left, top, height, width) + bits if bits else b"blank")
     first, last = (int(frames[0]), int(frames[-1])) if packed else (None, None)
     blank = sum(not frame[-1] for frame in packed)
-    return Findings(
-        hasher.hexdigest(), first, last, len(packed), blank, tuple(silhouettes.unreadable)
-    )
+    unreadable = tuple(silhouettes.unreadable)
+    supplied = _sampled(volumes, frames.tolist()) if volumes else ""
+    return Findings(hasher.hexdigest(), first, last, len(packed), blank, unreadable, supplied)
+
+
+def _sampled(volumes: Callable[[int], Any], frames: list[int]) -> str:
+    """Reading them all would take as long as enrolling them."""
+    hasher = xxhash.xxh3_128()
+    for frame in frames[:: 1 + len(frames) // 8]:
+        with suppress(Exception):  # A method that needs this one will say what is wrong.
+            volume = volumes(frame)
+            place = (volume.origin.round(6) + 0.0).tolist(), round(volume.voxel, 6)
+            hasher.update(volume.runs.tobytes() + digest(place).encode())
+    return hasher.hexdigest()

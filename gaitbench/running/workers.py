@@ -19,8 +19,11 @@ import loky
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from .. import cache
+from .. import cache, opened
+from ..cache import Header
+from ..dependencies import Scope, recording
 from ..errors import GaitbenchError, Unsuitable, describe
+from ..folders import cache_location
 from ..user_files import import_file
 from .pool import local_pool
 from .threads import one_thread
@@ -60,14 +63,19 @@ class Workers:
         self._executor: Executor | None = None
         self._on_silence: Callable[[], None] = lambda: None
         self._resources = ExitStack()
+        self._during = ExitStack()
         self._peaks: dict[object, int] = {}
         self._wrote = False
 
     def __enter__(self) -> Self:
         self._limit = cache.limit()
+        opened.move_to(str(Path.cwd()))
+        self._during.callback(opened.move_to, None)
+        self._during.enter_context(redirect_stdout(sys.stderr))  # No plugin prints a result.
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._during.close()
         self._resources.close()
         if self._wrote:
             cache.trim(self._limit)
@@ -82,22 +90,28 @@ class Workers:
         self._files = tuple(dict.fromkeys(filter(None, (*self._files, file))))
         self._paths = tuple(dict.fromkeys(filter(None, (*self._paths, file, root))))
 
-    def complete(self, stage: str, jobs: Iterable[Job]) -> dict[str, float]:
-        """See that every job's result is in the cache. Returns the seconds that each one took."""
-        seconds, waiting = {}, []
+    def complete(
+        self, stage: str, jobs: Iterable[Job], scope: Scope | None = None, *, apart: bool = False
+    ) -> dict[str, Header]:
+        """See that every job's result is in the cache, with the files that it read in `scope`.
+
+        Jobs that are to run `apart` are kept out of this process if they can be, even with one
+        worker, so that a crash ends only them.
+        """
+        headers, waiting = {}, []
         for key, job in {job.key: job for job in jobs}.items():
-            if (spent := cache.seconds_spent(key, verify=self.verify)) is None:
+            if (header := cache.header(key, verify=self.verify)) is None:
                 waiting.append(job)
             else:
-                seconds[key] = spent
+                headers[key] = header
         if waiting:
             self._wrote = True
             with _progress_bar(self._progress) as bar:
                 task = bar.add_task(stage, total=len(waiting))
-                for finished in self._dispatch(waiting):
-                    seconds |= finished
+                for finished in self._dispatch(waiting, scope, apart):
+                    headers |= finished
                     bar.advance(task, len(finished))
-        return seconds
+        return headers
 
     def recovering(self, work: Callable[[], T]) -> T:
         """Do some work, and do it again if it meets a cache entry that is damaged or gone."""
@@ -106,18 +120,25 @@ class Workers:
                 return work()
             except cache.Missing:
                 continue
-        raise GaitbenchError(f"Entries keep vanishing from the cache in {cache.location()}.")
+        raise GaitbenchError(
+            f"Entries keep vanishing from the cache in {cache_location()}, or a file that the "
+            "plugin reads has changed since a worker read it. Restart any workers, and run again."
+        )
 
-    def _dispatch(self, jobs: list[Job]) -> Iterator[dict[str, float]]:
-        if self._scheduler is None and self.count == 1:
+    def _dispatch(
+        self, jobs: list[Job], scope: Scope | None, apart: bool
+    ) -> Iterator[dict[str, Header]]:
+        if self._scheduler is None and self.count == 1 and not (apart and _travels(jobs[0])):
             with one_thread():
-                yield from (_work([job]) for job in jobs)
+                yield from (_work([job], scope) for job in jobs)
             return
         executor = self._executor = self._executor or self._start()
         size = min(math.ceil(len(jobs) / self.count / _CHUNKS_PER_WORKER), _LARGEST_CHUNK)
-        folder = str(cache.location().absolute())
+        folders = str(cache_location().absolute()), opened.folder()
         parcels = (_parcel(jobs[i : i + size]) for i in range(0, len(jobs), size))
-        work = partial(_work_remotely, files=self._files, paths=self._paths, folder=folder)
+        work = partial(
+            _work_remotely, scope=scope, files=self._files, paths=self._paths, folders=folders
+        )
         submitted = (executor.submit(work, each) for each in parcels)
         # A short queue bounds memory.
         queue = _CLUSTER_QUEUE if self._scheduler else _QUEUE_PER_WORKER * self.count
@@ -164,6 +185,13 @@ def _parcel(jobs: list[Job]) -> bytes:
         ) from error
 
 
+def _travels(job: Job) -> bool:
+    try:
+        return bool(_parcel([job]))
+    except GaitbenchError:
+        return False
+
+
 def _progress_bar(wanted: bool) -> Progress:
     console = Console(stderr=True)
     return Progress(
@@ -178,46 +206,51 @@ def _progress_bar(wanted: bool) -> Progress:
     )
 
 
-def _work(jobs: list[Job]) -> dict[str, float]:
-    seconds = {}
+def _work(jobs: list[Job], scope: Scope | None) -> dict[str, Header]:
+    headers = {}
     for job in jobs:
         # Another run may have done it by now, or a worker that has since died.
-        if (spent := cache.seconds_spent(job.key, verify=True)) is not None:
-            seconds[job.key] = spent
+        if (header := cache.header(job.key, verify=True)) is not None:
+            headers[job.key] = header
             continue
         started = time.perf_counter()
         try:
-            with redirect_stdout(sys.stderr):  # What a plugin prints is not a result.
+            with redirect_stdout(sys.stderr), recording(scope, cache.folder()):
                 value = job.compute()
-            seconds[job.key] = time.perf_counter() - started
-            cache.save(job.key, value, seconds[job.key])
+                headers[job.key] = cache.save(job.key, value, time.perf_counter() - started)
         except (cache.Missing, Unsuitable):
             raise
         except GaitbenchError as error:
             raise GaitbenchError(f"on {job.label}: {error}") from None
         except (Exception, SystemExit) as error:
             raise GaitbenchError(f"on {job.label}: {describe(error)}") from error
-    return seconds
+    return headers
 
 
 def _work_remotely(
-    parcel: bytes, files: tuple[Path, ...], paths: tuple[Path, ...], folder: str
-) -> tuple[int, int, dict[str, float]]:
+    parcel: bytes,
+    scope: Scope | None,
+    files: tuple[Path, ...],
+    paths: tuple[Path, ...],
+    folders: tuple[str, str],
+) -> tuple[int, int, dict[str, Header]]:
     # A worker that joins a cluster in mid-run has missed the checks made on connecting.
     if absent := [str(path) for path in paths if not path.exists()]:
         raise GaitbenchError(f"A worker on {platform.node()} lacks {' and '.join(absent)}.")
-    os.environ["GAITBENCH_CACHE"] = folder
+    os.environ["GAITBENCH_CACHE"], current = folders
+    opened.move_to(current)
     try:
         for file in files:
             import_file(file)
-        jobs = pickle.loads(parcel)
+        with recording(scope, cache.folder()):  # An object may read files as it is rebuilt.
+            jobs = pickle.loads(parcel)
     except Exception as error:
         raise GaitbenchError(
             f"A worker cannot load the plugin ({describe(error)}). "
             "Give every worker the same packages and files."
         ) from None
     with one_thread():
-        finished = _work(jobs)
+        finished = _work(jobs, scope)
     return os.getpid(), _peak_memory(), finished
 
 

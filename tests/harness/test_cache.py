@@ -119,7 +119,7 @@ def test_the_cache_keeps_to_its_limit_by_dropping_the_oldest(run, monkeypatch):
     cache.save("features/large", bytes(60_000))
     run()
     assert sum(entry.size for kind in cache.contents().values() for entry in kind) <= 120_000
-    assert cache.seconds_spent("features/old") is None
+    assert cache.header("features/old") is None
     assert run() == ([1], 0)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -211,14 +212,24 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
     with pytest.raises(GaitbenchError, match=r"A worker cannot load the plugin.*only_here"):
         run_there()
 
-    # The workers have imported a module that then changes.
-    Path("method.py").write_text("import edited_later\n" + METHOD)
-    Path("edited_later.py").touch()
-    os.utime("edited_later.py", (0, 0))
-    run_there()
-    Path("edited_later.py").write_text("NEW = 1")
-    with pytest.raises(GaitbenchError, match=r"edited_later has changed.*Restart the workers"):
+    # The workers have imported a neighbour, which has read weights that then change.
+    Path("method.py").write_text("import held\n" + METHOD.replace("return ", "return held.W and "))
+    Path("held.py").write_text("from pathlib import Path\nW = int(Path('w.txt').read_text())")
+    for weight in (1, 0):
+        Path("w.txt").write_text(str(weight))
+        assert (support.overall(run_there())["rank1"] > 0) == weight
+    assert support.overall(support.score("method.py", "same-view"))["rank1"] == 0
+
+    # A module that is not the method's neighbour cannot be imported afresh.
+    Path("installed.py").touch()
+    before = Path("installed.py").stat().st_mtime_ns
+    with pytest.importorskip("distributed").Client(cluster) as client:
+        client.run(lambda path: len(runpy.run_path(path)), str(Path("installed.py").absolute()))
+    os.utime("installed.py", (0, 0))
+    Path("method.py").write_text(METHOD + "\nNEW = 1")
+    with pytest.raises(GaitbenchError, match=r"installed.py has changed.*Restart the workers"):
         run_there()
+    os.utime("installed.py", ns=(before, before))
 
     with (
         pytest.raises(GaitbenchError, match=r"lacks .*elsewhere"),
@@ -229,7 +240,5 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
     # The last worker dies, and none comes.
     monkeypatch.setattr("gaitbench.running.workers._SILENCE_SECONDS", 0.1)
     monkeypatch.setattr("gaitbench.running.cluster._WORKER_SECONDS", 0.2)
-    sys.modules.pop("edited_later")
-    os.utime("edited_later.py", (0, 0))
     with pytest.raises(GaitbenchError, match="has no workers"):
         support.score(lambda sequence: os._exit(1), scheduler=cluster)

@@ -15,7 +15,7 @@ PATTERN = "{subject}_{walk}.avi"
 
 def there_and_back(person, take, pause=12):
     masks = list(walk(person, take))
-    return masks + [masks[0] * 0] * pause + masks[::-1]
+    return masks + [masks[0] * 0] * pause + list(walk(person, take + 1))[::-1]
 
 
 def put_video(path, masks, zoom=1, as_masks=False):

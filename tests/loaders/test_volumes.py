@@ -54,6 +54,17 @@ def test_wrong_units_and_damage_are_named(suffix):
         read_volume(egg(suffix)[:310], f"1.{suffix}", World())
 
 
+def test_other_volumes_make_another_board_and_the_same_ones_do_not(cli, tmp_path):
+    root, boards = put_people(tmp_path / "set", frames=3), []
+    (tmp_path / "none.py").write_text("def none(sequence): return [0]")
+    for folder, scale in (("a", 1), ("b", 1), ("c", 1.1)):
+        put(root / folder / "007_w0_2.npz", egg("npz", scale))
+        data = ("-d", "folder", "--root", root, "-p", "same-view", "-f", "json")
+        volumes = f"dataset.volumes={folder}/{{subject}}_{{walk}}_{{frame}}.npz"
+        boards.append(cli("run", "-m", "none.py", *data, "-s", volumes).json[-1]["board"])
+    assert boards[0] == boards[1] != boards[2]
+
+
 def test_volumes_are_used_only_when_asked_and_survive_export(cli, tmp_path):
     root = put_people(tmp_path / "set", frames=3)
     put(root / "hulls/007_w0_2.obj", egg("obj"))

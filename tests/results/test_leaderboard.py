@@ -62,6 +62,27 @@ def test_repeats_and_copies_show_once_but_an_edit_that_matters_shows_too(cli):
     assert cli("compare", "m @cccccc", "m @bbbbbb", "-f", "json").json[0]["better"] == "m @cccccc"
 
 
+def test_runs_of_one_source_that_score_differently_never_hide_each_other(cli):
+    keep("m", 1)
+    keep("m", 4, minute=1, gaitbench=part("gaitbench", source="other toolbox"))
+    lines = [line for line in cli("leaderboard").stdout.splitlines() if "m @" in line]
+    better, worse = (" ".join(line.split()[1:3]) for line in lines)
+    assert cli("compare", worse, better, "-f", "json").json[0]["better"] == better
+
+
+def test_breakdown_by_two_attributes(cli):
+    trial = trial_of([[0, 1], [1, 0], [1, 0]], [0, 0, 1], [0, 1], views=["90", "180", "90"])
+    store.save(run_of([trial]), Path("leaderboards"))
+    found = cli("leaderboard", "--by", "view", "--by", "subject", "--format", "json").json
+    assert [(row["labels"]["view"], row["rank1"]) for row in found] == [
+        ("90", 1),
+        ("90", 1),
+        ("180", 0),
+    ]
+    assert len({row["labels"]["subject"] for row in found}) == 2
+    assert "given twice" in cli("leaderboard", "--metric", "map", "--metric", "eer").stderr
+
+
 def test_breakdown_by_an_attribute(cli):
     trial = trial_of([[0, 1], [1, 0], [0, 1]], [0, 0, 0], [0, 1], views=["90", "90", "180"])
     store.save(run_of([trial]), Path("leaderboards"))

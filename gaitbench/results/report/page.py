@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...cards import Card
+from ...writing import write_whole
 from .. import layout, quoted
 from ..boards import Board, grouped
 from ..grid import Grid, Section
@@ -58,8 +59,7 @@ def write_report(
         chapters += [_spoilt_chapter(board) for board in boards if board.info.degradation]
         chapters += map(Chapter, quoted.quoted_sections(boards, cards))
         page = _render(chapters)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
+        write_whole(out, page.encode())
         if plot_folder:
             _save_plots(chapters, plot_folder, plot_format)
     return out
@@ -149,4 +149,4 @@ def _save_plots(chapters: list[Chapter], folder: Path, format: str) -> None:
     for name, namesakes in grouped(named, lambda pair: pair[0]).items():
         for number, (_, plot) in enumerate(namesakes, 1):
             suffix = f"-{number}" if number > 1 else ""
-            (folder / f"{name}{suffix}.{format}").write_bytes(plot.rendered(format))
+            write_whole(folder / f"{name}{suffix}.{format}", plot.rendered(format))

@@ -101,4 +101,5 @@ def _with_interval(run: Summary, metric: str) -> Cell:
 
 def _part(part: Part) -> str:
     made = f"{part.package} {part.version}, source {part.source_hash}"
+    made += f", reading {' '.join(part.files)}" if part.files else ""
     return f"{part.name} ({made}) {settings(part.params)}".rstrip()
