@@ -36,20 +36,11 @@ def film(studio, subject, walk, camera):
     return Sequence(silhouettes, studio.fps, studio.calibrations()[camera])
 
 
-def copy(template, random):
-    twin = pickle.loads(pickle.dumps(template))
-    if hasattr(twin, "atlas"):
-        # Exact copies would tie, and all who tie for the short list are put on it.
-        twin.atlas[0] += random.integers(-30, 30, twin.atlas.shape[-1], np.int16)
-    return twin
-
-
 def measure(method, walks, sequences, people):
     templates, enrolling = timed(method.enrol, walks)
     probes, extracting = timed(method.extract, sequences)
-    random = np.random.default_rng(0)
     gallery = [
-        Sample(copy(templates[person % DISTINCT], random), str(person))
+        Sample(pickle.loads(pickle.dumps(templates[person % DISTINCT])), str(person))
         for person in range(people)
         for _ in range(WALKS_EACH)
     ]

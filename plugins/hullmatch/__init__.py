@@ -5,5 +5,5 @@ from gaitbench import Listing, hookimpl
 
 @hookimpl
 def gaitbench_methods() -> list[Listing]:
-    summary = "Enrols in 3D, then follows and measures a probe along any path"
+    summary = "Enrols from several cameras, then measures a probe along any path"
     return [Listing("hullmatch", f"{__name__}.method:Hullmatch", summary)]

@@ -11,6 +11,8 @@ Points = NDArray[np.complex128]
 GRAVITY = 9.81
 
 _KNOT_SECONDS = 0.35
+_STEEPEST_LEAN = 0.3
+"""A tangent. More is an error in the path."""
 
 
 def harmonics(turns: Floats, terms: int) -> Floats:
@@ -48,5 +50,5 @@ def heading_and_lean(velocities: Points, accelerations: Points) -> tuple[Points,
     They lean into a turn by the angle whose tangent is v^2 / (r g).
     """
     headings = np.exp(1j * np.angle(velocities))
-    tangents = (accelerations / headings).imag / GRAVITY
+    tangents = ((accelerations / headings).imag / GRAVITY).clip(-_STEEPEST_LEAN, _STEEPEST_LEAN)
     return headings, 1j * headings * np.sin(np.arctan(tangents))

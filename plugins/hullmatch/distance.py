@@ -1,93 +1,86 @@
-"""Mahalanobis distances from a probe's components to enrolled people's."""
+"""The cost of taking a probe for each candidate.
+
+It is a Mahalanobis distance, split between the head, the legs, the stature and the trunk. Each
+share grows only as a logarithm, so a part that has changed cannot outvote the others.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .evidence import Evidence
-from .profiles import CROWN, HEIGHTS, VALUES, Singles
+from gaitbench.vision.camera import Floats
 
-People = NDArray[np.intp]
-"""Whose each walk is, numbered from 0 with no gaps."""
+from .deviation import Deviations
+from .evidence import gather
+from .gallery import Gallery
+from .profiles import CENTRES, CROWN, GAPS, HEIGHTS, STATURE
 
-# The least that a mean and a swing vary, in metres, and how many times more for the legs, which a
-# turn changes most.
-_MEAN_FLOOR, _SWING_FLOOR, _LEGS = 0.0035, 0.009, 4.5
-_WITHIN, _BETWEEN = 1.5, 0.05
-_ARMS = 0.36, 0.82
-"""From the fingertips to the shoulders, as shares of stature."""
+Chosen = slice | NDArray[np.bool_]
 
-
-class Pool:
-    """Walks' components (walks, k, VALUES), less the reference's, and each person's mean."""
-
-    def __init__(self, walks: Singles, people: People) -> None:
-        from scipy.sparse import csc_array
-
-        self._walks, self._counts = walks, np.bincount(people).astype(np.float32)
-        mean = csc_array((1 / self._counts[people], people, np.arange(len(walks) + 1)))
-        self.means: Singles = (mean @ walks.reshape(len(walks), -1)).reshape(-1, *walks.shape[1:])
-
-    def variation(self, part: slice) -> Singles:
-        """The covariance between one person's walks, plus a little of that between people.
-
-        The second stops stature and girth, which move many values at once, counting many times.
-        """
-        walks, means = self._walks[:, part], self.means[:, part]
-        within = _squares(walks) - _squares(np.sqrt(self._counts)[:, None, None] * means)
-        within /= max(len(walks) - len(means), 1)
-        between = _squares(means - means.mean(axis=0)) / len(means)
-        covariance: Singles = (_WITHIN * within + _BETWEEN * between) / walks.shape[1]
-        return covariance
+# Each part is judged given those before it. The trunk is last, as arms and loads change it most.
+_HEAD, _LEGS, _STATURE, _TRUNK = range(4)
+_PARTS = np.select([HEIGHTS > 0.885 * STATURE, HEIGHTS < 0.42 * STATURE], [_HEAD, _LEGS], _TRUNK)
+_PARTS[CROWN] = _STATURE
+_WEIGHTS = np.array([0.8, 1.6, 1.0, 0.6])
+_TAILS = np.array([3.0, 3.0, 20.0, 3.0])
+"""The squared distance past which each part's cost flattens."""
+_ASPECT_WEIGHTS = (1.0, 1.5, 1.5)
+_OWN_SCATTER = 0.5
 
 
-class Metric:
-    """How to compare one part of the evidence, given everything that can make it vary."""
-
-    def __init__(self, evidence: Evidence, part: slice, learn_from: Pool | None) -> None:
-        from scipy.linalg import cholesky
-
-        statures = HEIGHTS / max(evidence.expected[0, CROWN], 0.5)
-        floor = _SWING_FLOOR if part.start else _MEAN_FLOOR
-        floors = floor * np.interp(statures, (0.4, 0.6), (_LEGS, 1)).astype(np.float32)
-        covariance = np.diag(floors**2) + evidence.noise + _squares(evidence.slack[:, part])
-        if learn_from:
-            covariance += learn_from.variation(part)
-        # With the arms' values last, the first whitened values do not depend on them.
-        arms = (_ARMS[0] < statures) & (statures < _ARMS[1])
-        self._part, self._order, self._rest = part, np.argsort(arms, stable=True), np.sum(~arms)
-        ordered = covariance[self._order][:, self._order]
-        self._root = cholesky(ordered, lower=True, check_finite=False)
-        self._seen = self._whitened(evidence.seen)
-
-    def costs(self, components: Singles) -> Singles:
-        """(2, ranges, n): the squared distances to components (n, k, VALUES), in two terms.
-
-        One is over the head and legs alone. The other is what the arms and trunk add to that.
-        """
-        whitened = self._whitened(components)
-        terms = (np.split(whitened - seen, [self._rest], axis=2) for seen in self._seen)
-        return np.stack([[np.vecdot(each, each).sum(axis=1) for each in two] for two in terms], 1)
-
-    def _whitened(self, components: Singles) -> Singles:
-        from scipy.linalg import solve_triangular
-
-        columns = components[:, self._part].reshape(-1, VALUES).take(self._order, axis=1).T
-        whitened: Singles = solve_triangular(self._root, columns, lower=True, check_finite=False)
-        return whitened.T.reshape(len(components), -1, VALUES)
+def _least_variation() -> Floats:
+    """Legs and feet vary more, because a turn changes them most."""
+    metres = np.interp(HEIGHTS / STATURE, (0.05, 0.15, 0.4, 0.6), (0.06, 0.04, 0.04, 0.02))
+    metres[GAPS.start :] *= 1.5
+    metres[CENTRES] *= 0.7
+    metres[CROWN] = 0.006
+    covariance = np.diag(metres**2)
+    # Centres are measured from the silhouette's middle, which anything at all may move.
+    covariance[CENTRES, CENTRES] += 0.03**2
+    return covariance
 
 
-def nearest(costs: Singles, *, forgive_arms: bool) -> Singles:
-    """Each candidate's distance, at the range that suits them best.
+_LEAST_VARIATION = _least_variation()
 
-    The second term is usually the smaller. Where it is far larger, the arms are held in another
-    way, which says little about who it is.
+
+class Comparison:
+    """One kind of a probe's values, ready to be compared with a gallery's in any aspect.
+
+    `errors` (m, frames, VALUES) are what each likely error would do to the probe.
     """
-    rest, arms = costs
-    totals = rest + (np.minimum(arms, rest) if forgive_arms else arms)
-    distances: Singles = np.sqrt(totals.min(axis=0))
-    return distances
+
+    def __init__(self, probe: Deviations, errors: Floats, gallery: Gallery, *, learn: bool) -> None:
+        values = gallery.kind.values
+        self._gallery, self._learn = gallery, learn
+        self._waves, self._profiles = probe.waves, probe.profiles[:, values]
+        self._errors, self._aspects = errors[..., values], gather(probe, gallery)
+        scatter = probe.scatter[:, values]
+        self._scatter = _OWN_SCATTER * (scatter.T * probe.weights) @ scatter / probe.weights.sum()
+
+    def costs(self, aspect: int, chosen: Chosen, each_frame: Floats, all_frames: Floats) -> Floats:
+        """For the chosen candidates, allowing for two more covariances over all values.
+
+        One is of changes that come and go, and the other of those that all frames share.
+        """
+        (filters, trust), values = self._aspects[aspect], self._gallery.kind.values
+        shares = np.sqrt(trust / (trust.sum() + 1e-12))[:, None]
+        errors = (shares * filters @ self._errors).reshape(-1, len(values))
+        allowed = _LEAST_VARIATION + each_frame + filters.sum() ** 2 * all_frames
+        covariance = allowed[np.ix_(values, values)] + self._scatter + errors.T @ errors
+        if self._learn:
+            covariance += self._gallery.variation[aspect]
+        misses = filters @ self._profiles - filters @ self._waves @ self._gallery.candidates[chosen]
+        squares = trust @ squares_by_part(misses, covariance, _PARTS[values])
+        costs: Floats = _ASPECT_WEIGHTS[aspect] * (_TAILS * np.log1p(squares / _TAILS)) @ _WEIGHTS
+        return costs
 
 
-def _squares(components: Singles) -> Singles:
-    rows = components.reshape(-1, VALUES)
-    return rows.T @ rows
+def squares_by_part(misses: Floats, covariance: Floats, parts: NDArray[np.intp]) -> Floats:
+    """(..., 4): what each part adds to the squared Mahalanobis length of misses (..., values)."""
+    from scipy.linalg import cholesky, solve_triangular
+
+    order = np.argsort(parts, stable=True)
+    root = cholesky(covariance[np.ix_(order, order)], lower=True, check_finite=False)
+    columns = misses.reshape(-1, len(order))[:, order].T
+    whitened = solve_triangular(root, columns, lower=True, check_finite=False).T
+    squares: Floats = whitened**2 @ np.eye(len(_TAILS))[parts[order]]
+    return squares.reshape(*misses.shape[:-1], -1)

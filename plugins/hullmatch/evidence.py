@@ -1,71 +1,64 @@
-"""A registered probe, summed over time into a few components.
+"""A probe's frames, summed into the few components of which the gallery knows most.
 
-They are the mean of its profiles, and their swing with the cycle: two harmonics.
+The first is their level: a mean that favours the directions from which people were enrolled. The
+next are how they change with the view, and the last how they swing over the cycle.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .curves import harmonics
-from .profiles import VALUES, Singles
+from gaitbench.vision.camera import Floats
+
+from .deviation import SWINGS, Deviations, waves
+from .gallery import Gallery
+from .profiles import SOLE
 from .registration import Registration
-from .sighting import MASS_HEIGHT
 
-MEAN, SWING = slice(0, 1), slice(1, 5)
+LEVEL, VIEW, SWING = range(3)
+"""The aspects of a walk that are compared."""
 
-_RANGE_ERRORS = np.linspace(-0.075, 0.075, 7)
-"""Metres. Only the feet tell how far off a walker is, and less surely on a curve. Seen from close
-above, an error moves the head and shoulders too far for a linear allowance like the slack."""
-# How wrong a posture may be: lean and stoop in metres per metre, and heading in radians.
-_LEAN_ERROR, _STOOP_ERROR, _HEADING_ERROR = 0.025, 0.02, 0.1
-_SCATTER = 0.15
-"""The share of the frames' covariance that summing them does not average out."""
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    weights: Singles
-    """(k, n): how each component is summed from the frames."""
-    seen: Singles
-    """(ranges, k, VALUES): the probe's components less the reference's, at each range tried."""
-    expected: Singles
-    """(k, VALUES): those of the reference that it was registered to."""
-    noise: Singles
-    """(VALUES, VALUES): a component's covariance, going by the scatter from frame to frame."""
-    slack: Singles
-    """(m, k, VALUES): what each likely error of posture would do to the components."""
+_VIEWS, _SWINGS = 2, 6
+_TURNING = 2.0
+"""How much more a probe's walk may deviate than an enrolled one, as it takes another path."""
+_HALF_TRUSTED = 0.6
+"""The ratio of signal to noise at which a component counts half."""
+_LOWEST_EYE = 0.8
 
 
-def gather(fit: Registration, *, search: bool, slack: bool) -> Evidence:
-    probe, path = fit.placed.probe, fit.placed.path
-    count = len(probe.frames)
-    basis, triangle = np.linalg.qr(harmonics(fit.phases, SWING.stop))
-    basis = (basis * np.copysign(np.sqrt(count), np.diag(triangle))).astype(np.float32)
-    weights = basis.T / count
-    expected = fit.expected(fit.placed)
-    scatter = fit.placed.seen - expected
-    scatter -= basis @ (weights @ scatter)
-    errors = _RANGE_ERRORS if search else [0]
-    seen = np.array([probe.profiles(path.ranges + error, path.leans) for error in errors])
-    changes = _changes(fit, expected) if slack else np.zeros((0, count, VALUES), np.float32)
-    noise = scatter.T @ scatter * np.float32(_SCATTER / count)
-    return Evidence(
-        weights, weights @ (seen - expected), weights @ expected, noise, weights @ changes
-    )
+class Components(NamedTuple):
+    filters: Floats
+    """(k, frames): how each is summed. All have the noise of one frame."""
+    trust: Floats
+    """(k): how much each counts, from 0 to 1."""
 
 
-def _changes(fit: Registration, expected: Singles) -> Singles:
-    """(3, n, VALUES): what leaning, stooping and turning a little do to each frame."""
-    probe, path, seen = fit.placed.probe, fit.placed.path, fit.placed.seen
-    lean, stoop = 1j * _LEAN_ERROR * path.headings, _STOOP_ERROR * path.headings
-    # A lean leaves the feet where they are.
-    carried = path.ranges + MASS_HEIGHT * (lean / probe.bearings).real
-    turned = replace(path, headings=path.headings * np.exp(1j * _HEADING_ERROR))
-    return np.array(
-        [
-            probe.profiles(carried, path.leans + lean) - seen,
-            probe.profiles(path.ranges, path.leans + stoop) - seen,
-            fit.expected(replace(fit.placed, path=turned)) - expected,
-        ]
-    )
+def gather(probe: Deviations, gallery: Gallery) -> list[Components]:
+    """For each aspect, by generalised least squares. What the gallery cannot foretell is noise."""
+    unforeseen = gallery.uncertainty + np.diag(_TURNING * gallery.kind.walk)
+    noise = np.diag(1 / probe.weights) + probe.waves @ unforeseen @ probe.waves.T
+    whitening = np.linalg.inv(np.linalg.cholesky(noise))
+    whitened, known = whitening @ probe.waves, np.diag(gallery.kind.person) - gallery.uncertainty
+    taken = whitened[:, :1] / np.linalg.norm(whitened[:, 0])
+    aspects = [Components(taken.T @ whitening, np.ones(1))]
+    for chosen, count in ((~SWINGS, _VIEWS), (SWINGS, _SWINGS)):
+        rest = whitened[:, chosen] - taken @ (taken.T @ whitened[:, chosen])
+        signals, directions = np.linalg.eigh(rest @ known[chosen][:, chosen] @ rest.T)
+        signals, directions = signals[-count:].clip(0), directions[:, -count:]
+        aspects.append(Components(directions.T @ whitening, signals / (signals + _HALF_TRUSTED)))
+        taken = np.hstack([taken, directions])
+    return aspects
+
+
+def on_the_gallerys_floor(probe: Registration, sizes: Gallery) -> Registration:
+    """The probe, moved nearer or farther until its soles are as high as the gallery's.
+
+    One camera tells the range only by the feet, and a segmenter or a calibration may raise them
+    all. Several cameras place an enrolled walk without them.
+    """
+    (camera,) = probe.cameras
+    usual = waves(probe) @ sizes.shared[:, np.searchsorted(sizes.kind.values, SOLE)]
+    rise = camera.scale * np.median(probe.deviations()[:, SOLE] - usual)
+    ranges = camera.ranges * (1 + rise / max(camera.sighting.eye[2], _LOWEST_EYE))
+    return replace(probe, cameras=[replace(camera, ranges=ranges)])

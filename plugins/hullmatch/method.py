@@ -1,118 +1,117 @@
-"""hullmatch: follow the probe along its path, then read every candidate from its atlas."""
+"""hullmatch: follow each walk along its path, and compare how it deviates from the average."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from gaitbench import Case, Sample, Sequence, VolumeMethod, Walk
+from gaitbench.vision.camera import Floats
+from gaitbench.vision.rhythm import USUAL_FPS
 
-from .atlas import TERMS, Lookup
-from .curves import harmonics
-from .distance import Metric, People, Pool, nearest
-from .enrolment import Enrolled, enrol
-from .evidence import MEAN, SWING, gather
-from .path import first_path
+from . import allowances
+from .deviation import KINDS, Deviations, Summary
+from .distance import Chosen, Comparison
+from .enrolment import sightings_of
+from .evidence import LEVEL, SWING, VIEW, on_the_gallerys_floor
+from .gallery import Gallery, People
 from .picture import draw
-from .profiles import HEIGHTS, SALIENCE, Singles
-from .registration import Registration, place, register
-from .sighting import Sighting, watch
+from .registration import Registration, register
+from .watching import watch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_GLANCES = 3
-"""The frames from whose viewpoints the whole gallery is looked at."""
-_SIMILAR = 8
-"""The walks whose mean the probe is registered to."""
-_UPPER_BODY = SALIENCE * (HEIGHTS > 0.9)
+Enrolled = list[Summary]
+"""One for each kind of values."""
+
+_ARMS = {LEVEL: 1.0, VIEW: 0.25, SWING: 0.04}
+"""How much arms and loads change each aspect."""
 
 
 class Hullmatch(VolumeMethod):
-    """Compares a probe's profiles, in metres, with each enrolled person's from the same angles."""
+    """Compares a probe's profiles with what each enrolled person would show from its angles."""
 
     late_parameters: ClassVar[frozenset[str]] = frozenset(
-        {"correct", "lean", "refine", "search", "dynamics"}
-        | {"slack", "arms", "learn", "pool", "shortlist"}
+        {"search", "dynamics", "slack", "arms", "days", "learn", "pool", "shortlist"}
     )
-    batch: ClassVar[int] = 16
+    batch: ClassVar[int] = 64
 
     correct: bool = True
-    """Correct each hull's atlas by the silhouettes of its whole walk."""
+    """Enrol a walk's silhouettes, instead of renderings of its hulls, which are too fat."""
     lean: bool = True
-    """Stand the probe upright, by the lean that its speed and curvature call for."""
+    """Stand the walker upright, by the lean that their speed and curvature call for."""
     refine: bool = True
     """Fit the path again once the gait phase is known."""
     search: bool = True
-    """Try the probe a little nearer and farther, and give each person the range that suits them."""
+    """Put the probe on the gallery's floor, and forgive what an error of range would explain."""
     dynamics: bool = True
     """Compare how profiles swing over the cycle, as well as their means."""
     slack: bool = True
-    """Forgive differences that a small error of lean, stoop or heading would explain."""
+    """Forgive what a small error of lean, stoop or heading would explain."""
     arms: bool = True
-    """Forgive arms held in another way: they and the trunk count no more than head and legs."""
+    """Forgive what arms held in another way, or a bag, would explain."""
+    days: bool = True
+    """Forgive what other shoes, hair and clothes would explain."""
     learn: bool = True
     """Learn from the gallery what varies between one person's walks."""
     pool: bool = True
-    """Compare those on the short list by the mean of their walks, instead of walk by walk."""
-    shortlist: int = Field(12, ge=1)
-    """The people who are compared in full. The rest are ranked after them, by mean profiles."""
+    """Compare with all of a person's walks together, instead of walk by walk."""
+    shortlist: int | None = Field(None, ge=1)
+    """How many to compare in full, if not everybody. The rest follow, by their mean profiles."""
 
     def enrol(self, walk: Walk) -> Enrolled:
-        return enrol(walk)
+        fps = next((each.fps for each in walk.sequences if each.fps), USUAL_FPS)
+        sightings = sightings_of(walk, fps, from_hulls=not self.correct)
+        deviations = Deviations.of(register(sightings, fps, lean=self.lean, refine=self.refine))
+        return [deviations.summary(kind) for kind in KINDS]
 
-    def extract(self, sequence: Sequence) -> Sighting:
-        return watch(sequence)
+    def extract(self, sequence: Sequence) -> Registration:
+        assert sequence.camera, "the harness gives a volume method only calibrated sequences"
+        fps = sequence.fps or USUAL_FPS
+        sightings = watch([(sequence.camera, sequence.silhouettes)], fps)
+        return register(sightings, fps, lean=self.lean, refine=self.refine)
 
-    def match(self, probes: list[Sighting], gallery: list[Sample[Enrolled]], model: Any) -> Singles:
-        walks = self._walks(gallery)
+    def match(
+        self, probes: list[Registration], gallery: list[Sample[Enrolled]], model: Any
+    ) -> Floats:
         _, people = np.unique([str(entry.subject) for entry in gallery], return_inverse=True)
-        return np.array([self._distances(probe, walks, people) for probe in probes])
+        galleries = self._galleries(gallery, people)
+        distances = np.array([self._distances(probe, galleries) for probe in probes])
+        return distances[:, people] if self.pool else distances
 
     def explain(self, figure: "Figure", case: Case) -> None:
-        walks = self._walks(case.candidates.values())
-        registration, _ = self._register(case.template, walks)
-        draw(figure, case.probe, registration, dict(zip(case.candidates, walks, strict=True)))
+        walks = list(case.candidates.values())
+        galleries = self._galleries(walks, np.arange(len(walks)))
+        probe = on_the_gallerys_floor(case.template, galleries[0])
+        draw(figure, case.probe, probe, list(case.candidates), galleries)
 
-    def _walks(self, entries: Iterable[Sample[Enrolled]]) -> list[Enrolled]:
-        walks = [entry.data for entry in entries]
-        return walks if self.correct else [walk.uncorrected() for walk in walks]
+    def _galleries(self, walks: list[Sample[Enrolled]], people: People) -> list[Gallery]:
+        return [
+            Gallery.of([walk.data[n] for walk in walks], people, kind, pool=self.pool)
+            for n, kind in enumerate(KINDS)
+        ]
 
-    def _register(self, probe: Sighting, walks: list[Enrolled]) -> tuple[Registration, Singles]:
-        """Also each walk's mean profile less the reference's, from the probe's viewpoints."""
-        placed = place(probe, first_path(probe), lean=self.lean)
-        chosen = ((np.arange(_GLANCES) + 0.5) / _GLANCES * len(probe.frames)).astype(int)
-        glance = Lookup(placed.eyes[chosen])
-        means = glance.means([walk.atlas for walk in walks])
-        # In place, as a large gallery spends more on fresh arrays than on arithmetic.
-        seen = placed.seen.mean(axis=0)
-        means -= seen
-        errors = np.einsum("nkv,nkv,v->n", means, means, _UPPER_BODY**2)
-        similar = [walks[n] for n in np.argsort(errors)[:_SIMILAR]]
-        registration = register(placed, similar, lean=self.lean, refine=self.refine)
-        means += seen - glance.means([registration.reference])
-        return registration, means
+    def _distances(self, fit: Registration, galleries: list[Gallery]) -> Floats:
+        errors = [np.zeros((0, *fit.seen.shape))]
+        if self.search:
+            fit = on_the_gallerys_floor(fit, galleries[0])
+            errors.append(allowances.range_error(fit))
+        if self.slack:
+            errors.append(allowances.posture_errors(fit))
+        probe, likely = Deviations.of(fit), np.concatenate(errors)
+        comparisons = [Comparison(probe, likely, each, learn=self.learn) for each in galleries]
+        days = self.days * allowances.another_day(fit.seen.mean(axis=0, dtype=float))
 
-    def _distances(self, probe: Sighting, walks: list[Enrolled], people: People) -> Singles:
-        registration, departures = self._register(probe, walks)
-        evidence = gather(registration, search=self.search, slack=self.slack)
-        everyone = Pool(departures, people)
-        by_mean = Metric(evidence, MEAN, everyone if self.learn else None)
-        rough = nearest(by_mean.costs(everyone.means), forgive_arms=self.arms)
+        def costs(aspect: int, chosen: Chosen) -> Floats:
+            arms = self.arms * _ARMS[aspect] * allowances.ARMS_AND_LOADS
+            sizes, offsets = (each.costs(aspect, chosen, arms, days) for each in comparisons)
+            return sizes + offsets
 
-        cut = np.sort(rough)[: self.shortlist][-1]
-        listed = np.flatnonzero(rough[people] <= cut)
-        _, owners = np.unique(people[listed], return_inverse=True)
-        weights = evidence.weights[..., None] * harmonics(registration.phases, TERMS)
-        predicted = registration.placed.lookup.mixtures([walks[n].atlas for n in listed], weights)
-        predicted -= evidence.expected
-        shortlist = Pool(predicted, owners)
-        compared, rows = (shortlist.means, owners) if self.pool else (predicted, slice(None))
-        costs = by_mean.costs(compared)
-        if self.dynamics:
-            costs += Metric(evidence, SWING, shortlist if self.learn else None).costs(compared)
-        full = nearest(costs, forgive_arms=self.arms)
-        distances: Singles = full.max() + rough[people] - cut
-        distances[listed] = full[rows]
+        distances = costs(LEVEL, np.s_[:])
+        listed = distances <= np.sort(distances)[: self.shortlist][-1]
+        # A slice copies nothing.
+        chosen = np.s_[:] if listed.all() else listed
+        distances[listed] += costs(VIEW, chosen) + (costs(SWING, chosen) if self.dynamics else 0)
+        distances[~listed] += distances[listed].max()
         return distances

@@ -1,7 +1,8 @@
-"""A silhouette as a profile: its width, centre and gap in each band of height, in metres.
+"""A silhouette as a profile: its width, centre and gap in each band of height.
 
-Widths and gaps do not change when a part of the body moves sideways, and no value depends on the
-picture's resolution, so a profile can be interpolated between views and averaged over time.
+It is scaled to one stature, so that a band holds the same part of everybody. Widths and gaps do not
+change when a part of the body moves sideways, and no value depends on the picture's resolution, so
+a profile can be interpolated between views and averaged over time.
 """
 
 import math
@@ -18,23 +19,25 @@ from gaitbench.vision.upright import HEIGHT, WIDTH, WORDS, Bits, upright_camera
 
 Singles = NDArray[np.float32]
 
-BANDS, SPACING = 64, 0.036
-LOWEST = -0.16
+STATURE = 1.7
+"""In metres. Every silhouette is scaled so that its crown is this high."""
+BANDS, SPACING = 54, 0.035
+LOWEST = -0.13
 """Seen from above, a foot on the camera's side of the walker lies below the floor under them."""
 BAND_HEIGHTS = LOWEST + SPACING * np.arange(BANDS)
 
 WIDTHS, CENTRES, GAPS = (slice(n * BANDS, (n + 1) * BANDS) for n in range(3))
 SOLE, CROWN, VALUES = range(3 * BANDS, 3 * BANDS + 3)
-"""After the bands come the heights at which the silhouette starts and ends."""
-HEIGHTS = np.concatenate([np.tile(BAND_HEIGHTS, 3), (0, 1.7)])
+"""After the bands come the heights of the silhouette's two ends. The crown's alone is unscaled."""
+HEIGHTS = np.concatenate([np.tile(BAND_HEIGHTS, 3), (0, STATURE)])
 """About how high each value is measured."""
-SALIENCE = np.r_[np.repeat([1, 1.5, 0.5], BANDS), 3, 6].astype(np.float32)
-"""Weights for rough comparisons, before anything is known of the probe."""
 
 # A band much thinner than this, in metres, has no centre or gap to speak of.
 _SLIVER = 0.04
 # The square metres of silhouette that lie beyond the sole and the crown.
 _TIP = 0.004
+# A crown farther than this from its usual height is a raised hand, or what is left of a lost head.
+_BOB = 0.06
 
 _trailing_zeros = cast(Callable[[np.uint64], np.uint64], trailing_zeros)
 
@@ -57,7 +60,12 @@ def profiles(moments: Singles, heights: Floats, pixels: Floats, shifts: Floats) 
     """(n, VALUES). Each row (n, HEIGHT) comes with its height on the body, the width of its
     pixels, and how far to the right of upright the body's axis crosses it."""
     values = np.zeros((len(moments), VALUES), np.float32)
-    _band(moments, heights, pixels, shifts, np.empty((4, BANDS + 2)), values)
+    _find_ends(moments, heights, pixels, values)
+    usual = max(float(np.median(values[:, CROWN])), STATURE / 4)
+    scales = STATURE / values[:, CROWN, None].clip(usual - _BOB, usual + _BOB)
+    values[:, SOLE] *= scales[:, 0]
+    sums = np.empty((4, BANDS + 2))
+    _band(moments, scales * heights, scales * pixels, scales * shifts, sums, values)
     return values
 
 
@@ -120,6 +128,11 @@ def _band(
                 values[n, band] = width
                 values[n, BANDS + band] = trust * (centre - middle / area)
                 values[n, 2 * BANDS + band] = trust**2 * (extent - width)
+
+
+@kernel
+def _find_ends(moments: Singles, heights: Floats, pixels: Floats, values: Singles) -> None:
+    for n in range(len(moments)):
         for end in range(2):
             row, step, left = end * (HEIGHT - 1), 1 - 2 * end, _TIP
             while 0 <= row + step < HEIGHT:

@@ -5,34 +5,42 @@ import pytest
 from matplotlib.figure import Figure
 
 from gaitbench import Case, Sample, Sequence, Unusable, Walk
-from gaitbench.vision.hull_cycle import hull_cycle
-from gaitbench.vision.silhouettes import Silhouettes
+from gaitbench.vision.cleaning import clean
+from gaitbench.vision.hulls import walker_hull
+from gaitbench.vision.silhouettes import Silhouette, Silhouettes
 from gaitbench.vision.volume import Volume
-from gaitbench_plugins.hullmatch.distance import _BETWEEN, _WITHIN, Metric, Pool
-from gaitbench_plugins.hullmatch.evidence import MEAN, gather
+from gaitbench_plugins.hullmatch.deviation import SIZES
+from gaitbench_plugins.hullmatch.enrolment import sightings_of
+from gaitbench_plugins.hullmatch.evidence import on_the_gallerys_floor
+from gaitbench_plugins.hullmatch.gallery import Gallery
 from gaitbench_plugins.hullmatch.method import Hullmatch
-from gaitbench_plugins.hullmatch.path import first_path
-from gaitbench_plugins.hullmatch.profiles import BAND_HEIGHTS, CROWN, VALUES, WIDTHS
-from gaitbench_plugins.hullmatch.registration import Placed, place, register
+from gaitbench_plugins.hullmatch.profiles import CROWN
+from gaitbench_plugins.hullmatch.registration import register
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.truth import truth
-from postures import ArmsHeld
 
-STUDIO = Studio(seed=3, people=3)
-PEOPLE = "001", "002", "003"
+pytestmark = pytest.mark.filterwarnings("error")
+
+ROOM, STUDIO = Room(seed=3), Studio(seed=3)
+PEOPLE = "001", "002", "003", "004"
 METHOD = Hullmatch()
 
 
-def film(subject, walk, camera, studio=STUDIO):
-    return Sequence(studio.film(subject, walk, camera), studio.fps, studio.calibrations()[camera])
+def film(subject, walk, camera="c1", place=ROOM):
+    return Sequence(place.film(subject, walk, camera), place.fps, place.calibrations()[camera])
 
 
-def rig(subject, walk, cameras=(2, 4, 6, 9, 11, 13, 16), studio=STUDIO):
-    return Walk(tuple(film(subject, walk, f"c{number:02}", studio) for number in cameras))
+def rig(subject, walk, cameras=("c2", "c3", "c4"), place=ROOM):
+    return Walk(tuple(film(subject, walk, camera, place) for camera in cameras))
 
 
-def registered(probe, walks):
-    return register(place(probe, first_path(probe), lean=True), walks, lean=True, refine=True)
+def changed(sequence, change):
+    """`change` takes a frame's position and its silhouette."""
+    masks = sequence.silhouettes
+    return replace(
+        sequence, silhouettes=Silhouettes(masks.size, masks.frames, lambda n: change(n, masks[n]))
+    )
 
 
 @pytest.fixture(scope="module")
@@ -43,157 +51,184 @@ def gallery():
 
 @pytest.fixture(scope="module")
 def probes():
-    return [METHOD.extract(film(who, "circle-1.5", "c01")) for who in PEOPLE]
+    return [METHOD.extract(film(who, "left-1")) for who in PEOPLE]
 
 
-def named(distances, gallery):
-    return tuple(gallery[column].subject for column in np.argmin(distances, axis=1))
+def named(probes, gallery, method=METHOD):
+    return tuple(gallery[n].subject for n in method.match(probes, gallery, None).argmin(axis=1))
 
 
-def test_people_are_recognised_on_a_tight_curve(gallery, probes):
-    assert named(METHOD.match(probes, gallery, None), gallery) == PEOPLE
+def test_people_who_circle_and_gesture_are_recognised_from_three_cameras(gallery, probes):
+    assert named(probes, gallery) == PEOPLE
 
 
-@pytest.mark.parametrize("camera", ["c01", "c05"])
-def test_path_and_phase_agree_with_the_truth(gallery, camera):
-    probe = METHOD.extract(film("001", "circle-1.5", camera))
-    fit = registered(probe, [entry.data for entry in gallery[2:]])
-    true, path = truth(STUDIO, "001", "circle-1.5"), fit.placed.path
-    misses = probe.places(path.ranges) - true.pelvis[probe.frames, :2] @ (1, 1j)
-    turns = np.angle(path.headings * np.exp(-1j * true.frame_headings[probe.frames]), deg=True)
-    assert np.median(np.abs(misses)) < 0.1
-    assert np.median(np.abs(turns)) < 4
-    keys = [key for key in true.mid_stances if probe.frames[0] < key < probe.frames[-1]]
-    steps = 2 * np.interp(keys, probe.frames, fit.phases)
-    assert np.abs(steps - steps.round()).max() < 0.2
-    assert (np.diff(steps.round()) == 1).all()
-
-
-def test_every_walk_is_enrolled_from_the_left_foot(gallery):
-    for entry in gallery:
-        pose = min(entry.data.poses, key=lambda pose: abs(pose.phase - 0.25))
-        feet = pose.volume.footprint(0.15) @ (1, 1j) / pose.heading
-        ahead = feet.real > feet.real.mean()
-        assert feet[ahead].imag.mean() < feet[~ahead].imag.mean()
-
-
-def test_silhouettes_correct_a_hull_from_few_cameras():
-    enrolled = METHOD.enrol(rig("001", "straight-1", cameras=(2, 4, 7, 10)))
-    fit = registered(METHOD.extract(film("001", "straight-1", "c05")), [enrolled])
-
-    def error(walk):
-        expected = fit.placed.lookup.profiles(walk.atlas, fit.phases)
-        return np.abs((fit.placed.seen - expected)[:, WIDTHS].mean(axis=0)).mean()
-
-    assert error(enrolled) < 0.7 * error(enrolled.uncorrected())
+def test_people_are_recognised_on_another_day(gallery):
+    later = Room(seed=3, another_day=True)
+    probes = [METHOD.extract(film(who, "right-1", place=later)) for who in PEOPLE]
+    assert named(probes, gallery) == PEOPLE
 
 
 def test_curved_walks_can_be_enrolled(probes):
-    gallery = [Sample(METHOD.enrol(rig(who, "circle-3")), who) for who in PEOPLE]
-    assert named(METHOD.match(probes, gallery, None), gallery) == PEOPLE
-
-
-def test_supplied_volumes_need_no_calibrated_gallery_cameras(gallery, probes):
-    walk = rig("002", "straight-3")
-    cycle = hull_cycle(walk.sequences)
-    first = cycle.frames[0]
-    stride = np.append(np.diff(cycle.stride.feet[::2], axis=0), 0)
-
-    def volume(frame):
-        cycles, rest = divmod(frame - first, len(cycle.frames) - 1)
-        one = cycle.volumes[rest]
-        return Volume(one.runs, one.origin + cycles * stride, one.voxel)
-
-    supplied = Walk((replace(walk.sequences[0], camera=None),), volume)
-    entries = [gallery[0], Sample(METHOD.enrol(supplied), "002"), gallery[4]]
-    assert named(METHOD.match(probes[1:2], entries, None), entries) == ("002",)
+    gallery = [Sample(METHOD.enrol(rig(who, "right-2")), who) for who in PEOPLE]
+    assert named(probes, gallery) == PEOPLE
 
 
 @pytest.mark.parametrize(
-    "idea", ["correct", "lean", "refine", "search", "dynamics", "slack", "arms", "learn", "pool"]
+    ("place", "walk", "cameras"),
+    [
+        (ROOM, "left-2", ["c1"]),
+        (ROOM, "right-1", ["c2", "c3", "c4"]),
+        (STUDIO, "circle-1.5", ["c01"]),
+        (STUDIO, "straight-1", ["c05"]),
+    ],
 )
-def test_each_switch_does_something(gallery, probes, idea):
+def test_path_phase_and_foot_agree_with_the_truth(place, walk, cameras):
+    walked = rig("001", walk, cameras, place)
+    if len(cameras) == 1:
+        fit = METHOD.extract(walked.sequences[0])
+    else:
+        sightings = sightings_of(walked, place.fps, from_hulls=False)
+        fit = register(sightings, place.fps, lean=True, refine=True)
+    true, path = truth(place, "001", walk), fit.path
+    turns = np.angle(path.headings * np.exp(-1j * true.frame_headings[path.frames]), deg=True)
+    assert np.median(np.abs(path.places - true.pelvis[path.frames, :2] @ (1, 1j))) < 0.12
+    assert np.median(np.abs(turns)) < 4
+    seen = (path.frames[0] < true.mid_stances) & (true.mid_stances < path.frames[-1])
+    steps = 2 * np.interp(true.mid_stances[seen], path.frames, fit.phases)
+    assert np.abs(steps - steps.round()).max() < 0.2
+    assert (np.diff(steps.round()) == 1).all()
+    if cameras != ["c05"]:  # From the side, the two feet look alike.
+        assert (steps.round() % 2 == true.planted[seen]).all()
+
+
+def test_supplied_volumes_need_no_calibrated_gallery_cameras():
+    def supplied(who):
+        walk = rig(who, "straight-1", [f"c{n:02}" for n in (2, 4, 5, 7, 9, 11, 14)], STUDIO)
+        cameras = [each.camera for each in walk.sequences]
+
+        def volume(frame):
+            return walker_hull(cameras, [clean(s.silhouettes.at(frame)) for s in walk.sequences])
+
+        return Walk((replace(walk.sequences[0], camera=None),), volume)
+
+    entries = [Sample(METHOD.enrol(supplied(who)), who) for who in PEOPLE[:2]]
+    probes = [METHOD.extract(film(who, "circle-3", "c01", STUDIO)) for who in PEOPLE[:2]]
+    assert named(probes, entries) == PEOPLE[:2]
+
+
+@pytest.mark.parametrize("idea", ["search", "dynamics", "slack", "arms", "days", "learn", "pool"])
+def test_each_switch_of_matching_does_something(gallery, probes, idea):
     without = Hullmatch(**{idea: False}).match(probes[:1], gallery, None)
     assert np.isfinite(without).all()
     assert not np.allclose(without, METHOD.match(probes[:1], gallery, None), rtol=1e-3)
 
 
-@pytest.mark.parametrize("error", [-0.05, 0.05])
-def test_the_search_finds_a_range_that_is_out(gallery, error):
-    probe = METHOD.extract(film("001", "straight-3", "c05"))
-    fit = registered(probe, [entry.data for entry in gallery[:2]])
-
-    def best_range(shift):
-        path = replace(fit.placed.path, ranges=fit.placed.path.ranges + shift)
-        evidence = gather(replace(fit, placed=Placed(probe, path)), search=True, slack=False)
-        reference = np.zeros_like(evidence.expected)[None]
-        return Metric(evidence, MEAN, None).costs(reference).sum(axis=0).argmin()
-
-    assert np.sign(best_range(error) - best_range(0)) == -np.sign(error)
+@pytest.mark.parametrize("idea", ["correct", "lean", "refine"])
+def test_each_switch_of_enrolment_does_something(gallery, idea):
+    sizes, _ = Hullmatch(**{idea: False}).enrol(rig("001", "straight-1"))
+    assert np.isfinite(sizes.sums).all()
+    assert not np.allclose(sizes.sums, gallery[0].data[0].sums, rtol=1e-3)
 
 
-def test_a_cost_splits_into_that_of_the_head_and_legs_and_the_remainder(gallery, probes):
-    evidence = gather(registered(probes[0], [gallery[0].data]), search=False, slack=True)
-    share = BAND_HEIGHTS / evidence.expected[0, CROWN]
-    candidates = np.zeros((3, *evidence.expected.shape), np.float32)
-    candidates[1, 0, WIDTHS] = 0.05 * ((share > 0.5) & (share < 0.75))
-    candidates[2, 0, WIDTHS] = 0.05 * (share > 0.85)
-    rest, arms = Metric(evidence, MEAN, None).costs(candidates)[:, 0]
-    assert rest[1] == pytest.approx(rest[0])
-    assert arms[1] > 2 * arms[0]
-    assert rest[2] > 2 * rest[0]
+@pytest.mark.parametrize("error", [0.97, 1.03])
+def test_a_range_that_is_out_is_put_right_by_the_gallerys_soles(gallery, probes, error):
+    walks = [entry.data[0] for entry in gallery]
+    sizes = Gallery.of(walks, np.arange(len(walks)) // 2, SIZES, pool=True)
+    (camera,) = probes[0].cameras
+    wrong = replace(probes[0], cameras=[replace(camera, ranges=error * camera.ranges)])
+    mended, right = (on_the_gallerys_floor(p, sizes).cameras[0].ranges for p in (wrong, probes[0]))
+    np.testing.assert_allclose(mended, right, rtol=0.005)
 
 
-def test_someone_enrolled_with_folded_arms_is_recognised_with_them_down(gallery, probes):
-    held = ArmsHeld(seed=3, held_on="straight")
-    assert held.posture("003", "straight-1") == "folded"
-    entries = [*gallery[:4], Sample(METHOD.enrol(rig("003", "straight-1", studio=held)), "003")]
-    assert named(METHOD.match(probes[2:], entries, None), entries) == ("003",)
-    assert named(Hullmatch(arms=False).match(probes[2:], entries, None), entries) != ("003",)
+def test_frames_that_lose_the_head_do_not_shorten_the_walker(gallery, probes):
+    def behead(position, seen):
+        rows = len(seen.mask) // 6 * (position % 20 < 11)
+        return Silhouette.crop(seen.mask[rows:], seen.left, seen.top + rows)
+
+    probe = METHOD.extract(changed(film("002", "left-1"), behead))
+    assert probe.seen[:, CROWN].mean() == pytest.approx(probes[1].seen[:, CROWN].mean(), abs=0.015)
+    assert named([probe], gallery) == ("002",)
 
 
-def test_a_pool_has_the_means_and_covariances_of_the_textbook():
-    people = np.array([2, 0, 1, 0, 2, 2])
-    walks = np.random.default_rng(0).normal(0, 0.05, (6, 1, VALUES)).astype(np.float32)
-    groups = [walks[people == person, 0] for person in range(3)]
-    means = np.array([group.mean(axis=0) for group in groups])
-    within = (np.cov(groups[0].T) + 2 * np.cov(groups[2].T)) / 3
-    expected = _WITHIN * within + _BETWEEN * np.cov(means.T, bias=True)
-    pool = Pool(walks, people)
-    np.testing.assert_allclose(pool.means[:, 0], means, atol=1e-7)
-    np.testing.assert_allclose(pool.variation(MEAN), expected, atol=1e-7)
+@pytest.mark.parametrize("shortlist", [1, None])
+def test_distances_do_not_depend_on_order_or_on_other_probes(gallery, probes, shortlist):
+    method = Hullmatch(shortlist=shortlist)
+    assert named(probes, gallery, method) == PEOPLE
+    backwards = method.match(probes[:0:-1], gallery[::-1], None)
+    np.testing.assert_allclose(backwards[::-1, ::-1], method.match(probes, gallery, None)[1:], 1e-5)
 
 
-def test_those_off_the_short_list_rank_last_in_any_order(gallery, probes):
-    method = Hullmatch(shortlist=1)
-    distances = method.match(probes, gallery, None)
-    for row, who in zip(distances, PEOPLE, strict=True):
-        own = np.array([entry.subject == who for entry in gallery])
-        assert row[own].max() < row[~own].min()
-    backwards = method.match(probes[::-1], gallery[::-1], None)
-    np.testing.assert_allclose(backwards[::-1, ::-1], distances, rtol=1e-4)
+def test_one_walk_of_one_person_is_a_gallery(gallery, probes):
+    own, other = METHOD.match(probes[:2], gallery[:1], None)[:, 0]
+    assert own < other
 
 
 @pytest.mark.parametrize(
-    "kept", [np.s_[::3], np.r_[0:25, 45:70], np.s_[30:52]], ids=["slow", "gap", "one cycle"]
+    "kept", [np.s_[::2], np.r_[0:15, 30:45], np.s_[20:35]], ids=["slow", "gap", "one cycle"]
 )
 def test_part_of_a_walk_is_enough(gallery, kept):
-    whole = film("003", "circle-3", "c05")
+    whole = film("003", "right-1")
     part = whole.silhouettes.take(np.arange(len(whole.silhouettes))[kept])
-    probe = METHOD.extract(replace(whole, silhouettes=part))
-    assert named(METHOD.match([probe], gallery, None), gallery) == ("003",)
+    assert named([METHOD.extract(replace(whole, silhouettes=part))], gallery) == ("003",)
+
+
+def test_the_walking_is_found_in_a_long_wait(gallery):
+    walking = film("003", "right-1")
+    masks, wait = walking.silhouettes, 300
+    positions = np.clip(np.arange(-wait, len(masks) + wait), 0, len(masks) - 1)
+    waiting = Silhouettes(masks.size, range(len(positions)), lambda n: masks[positions[n]])
+    probe = METHOD.extract(replace(walking, silhouettes=waiting))
+    assert np.mean((wait <= probe.path.frames) & (probe.path.frames < wait + len(masks))) > 0.5
+    assert named([probe], gallery) == ("003",)
 
 
 def test_someone_standing_still_is_unusable():
-    walking = film("001", "straight-1", "c05")
-    still = Silhouettes(walking.silhouettes.size, range(40), lambda _: walking.silhouettes[40])
+    walking = film("001", "straight-1")
     with pytest.raises(Unusable, match="stays in one place"):
-        METHOD.extract(replace(walking, silhouettes=still))
+        METHOD.extract(changed(walking, lambda *_: walking.silhouettes[20]))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_bad_walk_is_unusable_or_gets_distances_and_never_fails(gallery, probes, seed):
+    random = np.random.default_rng(seed)
+    top, bottom = np.sort(random.random(2))
+    harms = [
+        lambda _, seen: Silhouette(np.zeros((0, 0), bool)),
+        lambda _, seen: Silhouette.crop(seen.mask[: int(bottom * 90)], seen.left, seen.top),
+        lambda _, seen: Silhouette.crop(seen.mask[int(top * 90) :], seen.left, seen.top + 90),
+        lambda _, seen: Silhouette(np.ones((2, 2), bool), seen.left, seen.bottom),
+        lambda _, seen: replace(seen, left=int(random.integers(1, 400))),
+        lambda n, seen: seen if n % 9 == 0 else Silhouette(np.ones((300, 400), bool), 20, 20),
+    ]
+    spoilt = [changed(each, harms[seed % 6]) for each in rig("001", "left-1").sequences]
+    for attempt in (
+        lambda: METHOD.match([METHOD.extract(spoilt[0])], gallery, None),
+        lambda: METHOD.match(probes, [Sample(METHOD.enrol(Walk(tuple(spoilt))), "0")], None),
+    ):
+        try:
+            distances = attempt()
+        except Unusable:
+            continue
+        assert np.isfinite(distances).all()
+
+
+def test_a_calibration_in_another_unit_is_named():
+    walk = rig("001", "straight-1")
+    scaled = [replace(s, camera=replace(s.camera, t=1000 * s.camera.t)) for s in walk.sequences]
+    with pytest.raises(Unusable, match="another unit"):
+        METHOD.enrol(Walk(tuple(scaled)))
+
+
+def test_volumes_that_are_not_a_person_are_named():
+    walk = rig("001", "straight-1")
+    floating = Volume.from_occupancy(np.ones((30, 30, 100)), (0, 0, 0.7), 0.01)
+    with pytest.raises(Unusable, match="not of a person on the floor"):
+        METHOD.enrol(replace(walk, volumes=lambda _: floating))
 
 
 def test_the_picture_has_the_floor_key_frames_and_each_candidate(gallery, probes):
     figure, candidates = Figure(layout="constrained"), {"True": gallery[0], "Other": gallery[2]}
-    METHOD.explain(figure, Case(film("001", "circle-1.5", "c01"), probes[0], candidates, None))
+    METHOD.explain(figure, Case(film("001", "left-1"), probes[0], candidates, None))
     titles = [axes.get_title() or axes.get_title("left") for axes in figure.axes]
     assert titles[0].startswith("The floor")
     assert titles[1].startswith("Key 1")
