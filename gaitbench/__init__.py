@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .method import StoredMethod as StoredMethod
     from .method import VolumeMethod as VolumeMethod
     from .method import euclidean as euclidean
+    from .partition import Partition as Partition
     from .protocol import Protocol as Protocol
     from .protocol import Trial as Trial
     from .protocol import distinct as distinct
@@ -53,6 +54,7 @@ _MODULES = {
     "hookspecs": ["Listing", "hookimpl"],
     "method": ["Case", "Method", "Sample", "StoredMethod", "VolumeMethod", "euclidean"],
     "opened": ["depends_on"],
+    "partition": ["Partition"],
     "protocol": ["Protocol", "Trial", "distinct", "portion", "select"],
     "results": ["Results"],
     "running.lending": ["cached_each"],

@@ -4,13 +4,15 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .parameters import Parameters
 from .vision.camera import Camera
 from .vision.silhouettes import Silhouettes
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from .protocol import Trial
     from .vision.volume import Volume
 
@@ -37,6 +39,8 @@ class Recording:
     """Whether this camera may build volumes with the walk's others."""
     volumes: "Callable[[int], Volume] | None" = None
     """Loads the data set's own volume for a frame number, to be used instead of carving."""
+    pictures: "Callable[[], Mapping[int, NDArray[Any]]] | None" = None
+    """Loads the masks as they are stored, in shades of grey, by frame number."""
 
 
 @dataclass(frozen=True)

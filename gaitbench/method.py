@@ -55,6 +55,8 @@ class Method(Parameters):
 
     needs_calibration: ClassVar[bool] = False
     """Whether sequences must come with their `camera`."""
+    needs_shades: ClassVar[bool] = False
+    """Whether `Sequence.picture` is to keep the grey edges that masks were stored with."""
     late_parameters: ClassVar[frozenset[str]] = frozenset()
     """Parameters that `extract` and `enrol` do without, so that a sweep shares their work.
     Those two stages see them at their defaults."""

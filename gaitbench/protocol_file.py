@@ -46,6 +46,9 @@ class ProtocolFile(Protocol):
     """A probe with no mate in the gallery is a miss, is left out, or should be rejected."""
     ranks: Ranks = "people"
     """Rank the people, each by their closest entry; or the entries, unlabelled, as in retrieval."""
+    at_least: dict[str, int] = {}
+    """The different values that the probes of a complete copy have in these columns, and its
+    number of probe `sequences`. With fewer, a run is non-standard."""
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
         cameras = {} if {"camera", "probe"} & set(self.probes) else {"probe": True}
@@ -58,7 +61,7 @@ class ProtocolFile(Protocol):
             "unenrolled": self.unenrolled,
             "ranks": self.ranks,
             "shown_on_probes": () if self.hide_view else ("view",),
-            "nonstandard": self._missing_subjects(index),
+            "nonstandard": next(self._departures(index, probes), None),
             "notes": tuple(self._unmatched_values(index)),
         }
         for labels, group in _groups(probes, self.group_by + self.within):
@@ -79,23 +82,34 @@ class ProtocolFile(Protocol):
                     **rules,
                 )
 
-    def _missing_subjects(self, index: pa.Table) -> str | None:
-        named = self.probes.get("subject")
-        if not isinstance(named, tuple):
-            return None
-        found = len(distinct(_matching(index, {"subject": named}), "subject"))
-        wanted = len(_expanded(named))
-        return f"{found} of the protocol's {wanted} test subjects" if found < wanted else None
+    def _departures(self, index: pa.Table, probes: pa.Table) -> Iterator[str]:
+        """How this data makes it another experiment than the one that the protocol describes."""
+        if isinstance(named := self.probes.get("subject"), tuple):
+            found = len(distinct(_matching(index, {"subject": named}), "subject"))
+            if found < (wanted := len(_expanded(named))):
+                yield f"{found} of the protocol's {wanted} test subjects"
+        for name, wanted in self.at_least.items():
+            found = len(probes) if name == "sequences" else len(distinct(probes, name))
+            if found < wanted:
+                yield f"probes of {found:,} of the protocol's {wanted:,} {name.removesuffix('s')}s"
+        if absent := self._absent(index, "gallery", "probes"):
+            yield f"without {' or '.join(absent)}"
+        heeds_split = "split" not in index.column_names or "split" in self.probes
+        if not heeds_split and (trained := distinct(select(probes, split="train"), "subject")):
+            yield f"tests {len(trained)} of the people that the data's split trains on"
 
     def _unmatched_values(self, index: pa.Table) -> Iterator[str]:
+        if absent := self._absent(index, "training", "gallery", "probes"):
+            yield f"No sequence has {' or '.join(absent)}, which the protocol names."
+
+    def _absent(self, index: pa.Table, *roles: str) -> list[str]:
         absent: dict[str, None] = {}
-        for role in ("training", "gallery", "probes"):
+        for role in roles:
             for name, values in (getattr(self, role) or {}).items():
                 if isinstance(values, tuple):
                     present = distinct(index, name)
                     absent |= {f"{name} {v}": None for v in values if not _among(present, (v,))}
-        if absent:
-            yield f"No sequence has {' or '.join(absent)}, which the protocol names."
+        return list(absent)
 
 
 def protocol_class(path: Path) -> type[Protocol]:

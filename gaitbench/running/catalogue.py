@@ -87,11 +87,18 @@ class Catalogue:
 
     @property
     def shortfall(self) -> str | None:
-        """How a real set falls short of the people that its card expects."""
+        """How a real set falls short of the people, views or conditions that its card expects."""
         card = self.dataset.card
-        expected = card.expected.get("subject", 0) if card and not self.simulated else 0
-        found = len({recording.subject for recording in self.recordings})
-        return f"{found} of the data set's {expected} people" if found < expected else None
+        for name, plural in {
+            "subject": "people",
+            "view": "views",
+            "condition": "conditions",
+        }.items():
+            expected = card.expected.get(name, 0) if card and not self.simulated else 0
+            found = len(self.index[name].unique()) if name in self.index.column_names else 0
+            if 0 < found < expected:
+                return f"{found} of the data set's {expected} {plural}"
+        return None
 
 
 def open_catalogue(

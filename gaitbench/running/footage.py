@@ -21,14 +21,19 @@ class Library:
     degradation: Choice[Degradation]
     calibrated: bool
     """Whether the method is given calibrations. They would tell any other the view."""
+    shaded: bool = False
+    """Whether it is given the stored pictures."""
 
     def footage(self, clip: Clip, *, is_probe: bool = False) -> Footage:
         survey, row, span = self.survey, clip.row, (clip.start, clip.stop)
         recording = survey.catalogue.recordings[row]
         degraded = is_probe and bool(self.degradation.changed)
         harm = (self.degradation.params, recording.fps) if degraded else None
+        pictures = recording.pictures if self.shaded and not degraded else None
+        # The content's hash is of the masks alone.
+        shades = [recording.stamp, survey.catalogue.dataset.source.key] if pictures else None
         return Footage(
-            digest(self._code, survey.key(row), survey.timing(row), span, harm),
+            digest(self._code, survey.key(row), survey.timing(row), span, harm, shades),
             survey.loader(row),
             recording.fps,
             recording.calibration if self.calibrated else None,
@@ -36,6 +41,7 @@ class Library:
             span,
             self.degradation.plugin if degraded else None,
             seed=int(survey.findings[row].content[:8], 16),
+            pictures=pictures,
         )
 
     def key(self, footage: Footage) -> str:

@@ -1,13 +1,14 @@
 """Builds what a method is handed, so that nothing in it leads back to a name, file or simulator."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import cache
 from ..degradation import Degradation
@@ -36,20 +37,29 @@ class Footage:
     span: tuple[float, float] = (0.0, 1.0)
     degradation: Degradation | None = None
     seed: int = 0
+    pictures: Callable[[], Mapping[int, Any]] | None = None
 
     def frames(self, *, in_step: bool = False) -> Silhouettes:
         """Numbered from their own first frame, or from the walk's to stay in step with others."""
         whole = self.load()
         if not len(whole):
             return whole
-        first, last = self.extent or (whole.frames[0], whole.frames[-1])
-        progress = (whole.frames - first) / (last - first + 1)
-        kept = np.flatnonzero((self.span[0] <= progress) & (progress < self.span[1]))
+        kept = self._kept(whole)
         numbers = whole.frames[kept]
         origin = self.origin if in_step else numbers[:1]
         return Silhouettes(
             whole.size, numbers - origin, lambda i: whole[int(kept[i])], fitted=whole.fitted
         )
+
+    def stored(self) -> list[Any]:
+        """The picture of each of `frames`, or None."""
+        whole, pictures = self.load(), self.pictures() if self.pictures else {}
+        return [pictures.get(frame) for frame in whole.frames[self._kept(whole)].tolist()]
+
+    def _kept(self, whole: Silhouettes) -> NDArray[np.intp]:
+        first, last = self.extent or (whole.frames[0], whole.frames[-1])
+        progress = (whole.frames - first) / (last - first + 1)
+        return np.flatnonzero((self.span[0] <= progress) & (progress < self.span[1]))
 
     @property
     def origin(self) -> int:
@@ -70,9 +80,19 @@ def sequence_of(footage: Footage, *, in_step: bool = False) -> Iterator[Sequence
             return compute()
         return cache.remember(f"normalised/{digest(footage.key, in_step, height, width)}", compute)
 
-    with _seal(frames.__getitem__) as load, _seal(shared_normalise) as normaliser:
+    stored = lru_cache(footage.stored)
+    with (
+        _seal(frames.__getitem__) as load,
+        _seal(shared_normalise) as normaliser,
+        _seal(lambda position: stored()[position]) as picture,
+    ):
         handed = Silhouettes(frames.size, frames.frames, load, fitted=frames.fitted)
-        yield replace(sequence, silhouettes=handed, _normalise=normaliser)
+        yield replace(
+            sequence,
+            silhouettes=handed,
+            _normalise=normaliser,
+            _stored=picture if footage.pictures else None,
+        )
 
 
 @contextmanager

@@ -45,7 +45,9 @@ class Schedule:
         self, choice: Choice[Method], plan: Plan, degradation: Choice[Degradation]
     ) -> None:
         self.choice, self.method, self.plan = choice, choice.plugin, plan
-        self.library = Library(plan.survey, degradation, calibrated=choice.model.needs_calibration)
+        self.library = Library(
+            plan.survey, degradation, choice.model.needs_calibration, choice.model.needs_shades
+        )
         self.jobs: dict[str, dict[str, Job]] = {stage: {} for stage in STAGES}
 
         late = choice.model.late_parameters

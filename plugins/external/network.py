@@ -4,21 +4,30 @@ import os
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import PrivateAttr
 
-from gaitbench import GaitbenchError, Method, Sample, Sequence, nearest_hint, scratch_folder
+from gaitbench import (
+    GaitbenchError,
+    Method,
+    Sample,
+    Sequence,
+    Unsuitable,
+    nearest_hint,
+    scratch_folder,
+)
 
 from .distance import Floats, Metric, by_part, part_distances
+from .opengait_frames import opengait_frames
 
 _USUAL_SIZE = (64, 44)
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(double)": np.float64}
 
 
 class Onnx(Method):
-    """Your network, given normalised silhouettes from 0 to 1, as (batch, frames, 64, 44).
+    """Your network, given aligned silhouettes from 0 to 1, as (batch, frames, 64, 44).
 
     It returns (batch, channels) or (batch, channels, parts).
     """
@@ -29,7 +38,10 @@ class Onnx(Method):
     """The output that is the embedding. By default, the only one."""
     metric: Metric = "euclidean"
     """The distance within each part: euclidean or cosine."""
+    preprocessing: Literal["opengait", "gaitbench"] = "opengait"
+    """Frames exactly as OpenGait prepares them, or cleaned and centred as for the built-ins."""
 
+    needs_shades = True
     late_parameters = frozenset({"metric"})
     caveats = ("The network was trained elsewhere, on data that gaitbench cannot see.",)
 
@@ -43,7 +55,11 @@ class Onnx(Method):
 
     def extract(self, sequence: Sequence) -> Floats:
         network = self._network()
-        images = np.divide(sequence.normalised(*network.size).images, 255, dtype=np.float32)
+        if self.preprocessing == "opengait":
+            frames = opengait_frames(sequence, *network.size)
+        else:
+            frames = sequence.normalised(*network.size).images
+        images = np.divide(frames, 255, dtype=np.float32)
         clips = [network.embed(clip) for clip in _clips(images, network.frames)]
         return np.asarray(np.mean(clips, axis=0))
 
@@ -80,6 +96,14 @@ class Network:
         self.frames = shape[axes[0]]
         """None if it takes any number."""
         self.size = (shape[-2] or _USUAL_SIZE[0], shape[-1] or _USUAL_SIZE[1])
+        height, width = self.size
+        # Coordinates or colours would pass for a few frames, and joints for a sliver of a picture.
+        if self.frames in (2, 3, 4) or height < 32 or width < 0.4 * height:
+            raise Unsuitable(
+                f"{path.name} takes {self._input.shape}, which looks like joints or a colour "
+                "picture. onnx gives a network silhouettes, in the shape (1, frames, 64, 44). "
+                "Score any other network by its embeddings."
+            )
 
     def embed(self, clip: Floats) -> Floats:
         fed = np.expand_dims(clip, self._spare_axes).astype(_TYPES[self._input.type])

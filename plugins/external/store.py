@@ -29,6 +29,16 @@ class Index:
     rows: dict[Id, int]
     """By `key_of` each sequence."""
 
+    def row_of(self, sequence: Id) -> int | None:
+        """Where each sequence is a walk, as in Gait3D, it is named by its type and view."""
+        if (row := self.rows.get(key_of(sequence))) is not None:
+            return row
+        subject, walk, camera = sequence
+        kind, _, view = walk.rpartition("-")
+        if walk.endswith(f"-{camera}"):
+            kind, view = walk.removesuffix(f"-{camera}"), camera
+        return self.rows.get(key_of((subject, kind, view)))
+
 
 @dataclass(frozen=True)
 class Store:
@@ -56,7 +66,7 @@ class Store:
         found: list[Floats | None] = [None] * len(sequences)
         with (self._folder() / "vectors").open("rb", buffering=0) as file:
             for place, (sequence, template) in enumerate(zip(sequences, block, strict=True)):
-                if (row := index.rows.get(key_of(sequence))) is not None:
+                if (row := index.row_of(sequence)) is not None:
                     file.seek(row * template.nbytes)
                     file.readinto(template.data)
                     found[place] = template

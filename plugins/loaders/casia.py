@@ -54,6 +54,7 @@ class CasiaC(Layout):
     """Frames per second."""
 
     values = {"walk": "f[nsqb][0-9]{2}"}
+    pickles = "{subject}/{walk}/*/*.pkl"
 
     def label(self, fields: Fields) -> Fields:
         walk = fields["walk"].lower()

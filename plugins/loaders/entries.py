@@ -10,7 +10,7 @@ from gaitbench.vision.camera import Camera
 from gaitbench.vision.volume import Volume
 
 from .finding import Source
-from .loading import load
+from .loading import load, pictures
 from .patterns import VIDEOS, Fields
 
 _TRUTHS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
@@ -68,6 +68,7 @@ class Entry:
     def recording(self) -> Recording:
         fitted = self.flag("fitted", False)
         size = self.calibration.size if self.calibration else None
+        has_pictures = self.source.count and not self.is_video
         return Recording(
             subject=self.labels["subject"],
             walk=self.labels["walk"],
@@ -80,6 +81,7 @@ class Entry:
             probe=self.flag("probe", True),
             synchronised=self.flag("synchronised", True),
             volumes=self.volumes,
+            pictures=partial(pictures, self.source) if has_pictures else None,
         )
 
 

@@ -50,6 +50,8 @@ class Source:
     group: Group | None = None
     row: str = ""
     """The line of a table that gave it its labels, if one did."""
+    peers: tuple[str, ...] = ()
+    """Where frames are named by time, the first name of each of the walk's cameras."""
 
     @classmethod
     def of_file(cls, tree: Tree, path: str) -> "Source":

@@ -5,13 +5,15 @@ import re
 from gaitbench import GaitbenchError, nearest_hint
 
 from .finding import Finding
-from .locating import locate, mismatch, subjects
+from .locating import locate, subjects
 from .patterns import Fields, Pattern
 from .rig import Rig
 from .table import NAME, find_table, read_table
 from .trees import Tree
 
 _USUAL = "{subject}/{walk}/{camera}/*"
+_WALK = re.compile(r"(walk|take|trial|session|day|w|nm|bg|cl)[-_ ]?[0-9]+", re.IGNORECASE)
+_CAMERA = re.compile(r"(cam|camera|view|c)[-_ ]?[0-9]+|left|right|front|back|side", re.IGNORECASE)
 
 
 class OwnFolder(Rig):
@@ -28,9 +30,14 @@ class OwnFolder(Rig):
         if table := find_table(tree):
             return read_table(tree, table)
         finding = locate(tree, Pattern.parse(_USUAL))
-        if subjects(finding) < 2:  # Then it is the top folder that was taken for a subject.
-            raise mismatch(tree, f"{_USUAL} with two subjects or more, or a {NAME}")
         fields, source = finding.matches[0]
+        looks_right = _WALK.fullmatch(fields["walk"]) or _CAMERA.fullmatch(fields["camera"])
+        if subjects(finding) < 2 and not looks_right:
+            raise GaitbenchError(
+                f"{source.path} may be read in two ways. If {fields['subject']} is the only person:"
+                f"\n  --set 'dataset.pattern={_USUAL}'\nIf {fields['walk']} is a person:"
+                "\n  --set 'dataset.pattern={subject}/{walk}/*'"
+            )
         labels = ", ".join(f"{name} {value}" for name, value in fields.items())
         finding.notes.append(f"With no pattern and no {NAME}, {source.path} is read as {labels}.")
         return finding

@@ -1,16 +1,14 @@
 """OU-MVLP, Gait3D, and any set that has been through OpenGait's pretreatment."""
 
-import json
-
-from gaitbench import GaitbenchError
+import re
 
 from .entries import Entry
-from .finding import Finding, Source
 from .layout import Layout, Place
-from .locating import companions, named_companions
 from .patterns import Fields
 
-_SPLIT_KEYS = ("TRAIN_SET", "TEST_SET", "PROBE_SET")
+_GAIT3D = re.compile(r"camid[0-9]+_videoid[0-9]+-seq[0-9]+")
+_CONDITION = re.compile(r"f[nsqb](?=[0-9]{2}$)|[^-]*")
+"""CASIA-C's, or else all before a hyphen."""
 
 
 class Oumvlp(Layout):
@@ -21,6 +19,7 @@ class Oumvlp(Layout):
 
     required = ("subject", "walk", "view")
     values = {"walk": "0[01]", "view": "[0-9]{3}"}
+    pickles = "{subject}/{walk}/{view}/*.pkl"
 
 
 class OpenGait(Layout):
@@ -30,7 +29,15 @@ class OpenGait(Layout):
     """Where the pickles are. {walk} is what OpenGait calls the type."""
 
     def label(self, fields: Fields) -> Fields:
-        return {"condition": fields["walk"].partition("-")[0], "fitted": "true"} | fields
+        labels = {"condition": _CONDITION.findall(fields["walk"])[0], "fitted": "true"} | fields
+        # Gait3D's type is a whole video, and its view is one walk in that.
+        if _GAIT3D.fullmatch(walk := f"{fields['walk']}-{fields.get('view')}"):
+            labels["walk"] = walk
+        return labels
+
+    def sequence_name(self, entry: Entry) -> str:
+        walk = entry.labels["walk"]
+        return walk if _GAIT3D.fullmatch(walk) else super().sequence_name(entry)
 
 
 class Gait3d(Layout):
@@ -47,36 +54,5 @@ class Gait3d(Layout):
         walk = "camid{camera}_videoid{video}-seq{take}".format_map(fields)
         return fields | {"walk": walk, "fitted": "true"}
 
-    def complete(self, entries: list[Entry], finding: Finding) -> list[str]:
-        if self.changed("split"):
-            files = named_companions(finding, "split", self.split)
-        elif not (files := companions(finding, self.split)):
-            return [f"There is no {self.split}. The gait3d protocol needs it: set dataset.split."]
-        train, test, probes = _read_split(files[0][1])
-        for entry in entries:
-            subject, walk = entry.walk
-            if f"{subject}-{walk}" in probes:
-                entry.labels["split"] = "probe"
-            elif subject in train or subject in test:
-                entry.labels["split"] = "test" if subject in test else "train"
-        found = sum(entry.labels.get("split") == "probe" for entry in entries)
-        if found < len(probes):
-            return [f"Only {found:,} of the split's {len(probes):,} probes are here."]
-        return []
-
-
-def _read_split(source: Source) -> tuple[set[str], set[str], set[str]]:
-    try:
-        content = json.loads(source.tree.text(source.path))
-    except (ValueError, RecursionError) as error:
-        raise GaitbenchError(f"{source.path} is not valid JSON: {error}.") from None
-    for key in _SPLIT_KEYS:
-        names = content.get(key) if isinstance(content, dict) else None
-        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            raise GaitbenchError(f"{source.path} needs {key}: a list of names, each in quotes.")
-    train, test, probes = ({name.strip() for name in content[key]} for key in _SPLIT_KEYS)
-    if both := train & (test | {probe.partition("-")[0] for probe in probes}):
-        raise GaitbenchError(
-            f"{source.path} has subject {min(both)} in both training and test. Remove it from one."
-        )
-    return train, test, probes
+    def sequence_name(self, entry: Entry) -> str:
+        return entry.labels["walk"]

@@ -1,7 +1,9 @@
 """The engine: from a root to recordings. Each data set changes only what is particular to it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
@@ -9,12 +11,14 @@ from typing import Annotated, ClassVar, Literal
 from natsort import natsorted
 from pydantic import PlainSerializer, PositiveFloat
 
-from gaitbench import Contents, DataSet, GaitbenchError
+from gaitbench import Contents, DataSet, GaitbenchError, Partition
 
+from . import timestamps
 from .entries import Entry, time_videos
 from .finding import Finding
-from .locating import companions, locate, open_tree
+from .locating import companions, locate, named_companions, open_tree
 from .patterns import IMAGES, Fields, Pattern
+from .table import gist
 from .trees import Tree
 
 _SIMULATED = "SIMULATED.txt"
@@ -37,10 +41,14 @@ class Layout(DataSet):
     """Frames per second."""
     passes: Literal["sequences", "walks", "whole"] = "sequences"
     """Whether a video's passes are sequences of one walk, independent walks, or left unsplit."""
+    split: Place = ""
+    """A partition file in OpenGait's form, which gives the attribute `split`."""
 
     required: ClassVar[tuple[str, ...]] = ("subject", "walk")
     values: ClassVar[Mapping[str, str]] = {}
     """Regular expressions for the fields that have a known form."""
+    pickles: ClassVar[str] = ""
+    """The pattern of its OpenGait tree, if that differs."""
 
     def changed(self, parameter: str) -> bool:
         return bool(getattr(self, parameter) != type(self).model_fields[parameter].default)
@@ -70,6 +78,8 @@ class Layout(DataSet):
                     f"The pattern has {{{field}}}. Did you mean {{{close[0]}}}? "
                     "If it is an attribute of your own, give it a name less like that."
                 )
+        if self.pickles and not self.changed("pattern"):
+            return locate(tree, pattern, Pattern.parse(self.pickles, self.values))
         return locate(tree, pattern)
 
     def open(self, root: Path | None) -> Contents:
@@ -81,9 +91,13 @@ class Layout(DataSet):
         entries = [Entry(self.label(fields), source) for fields, source in finding.matches]
         for entry in entries:
             self._tidy(entry)
+        _check_spellings(entries)
+        partition_notes = self._partition(entries, finding)
         _check_distinct(entries, nameable="walk" in type(self).model_fields)
         time_videos(entries)
-        notes = finding.notes + self.complete(entries, finding) + finding.omissions()
+        _share_clocks(entries)
+        notes = finding.notes + partition_notes + self.complete(entries, finding)
+        notes += finding.omissions()
         if self.passes != "whole" and any(entry.is_video for entry in entries):
             from .passes import split_videos
 
@@ -91,6 +105,30 @@ class Layout(DataSet):
         simulated = bool(companions(finding, _SIMULATED))
         recordings = [entry.recording() for entry in entries]
         return Contents(recordings, tuple(notes), simulated=simulated)
+
+    def sequence_name(self, entry: Entry) -> str:
+        """As a partition file names it, after the subject."""
+        return f"{entry.labels['walk']}-{entry.labels['camera']}"
+
+    def _partition(self, entries: list[Entry], finding: Finding) -> list[str]:
+        if not self.split:
+            return []
+        if self.changed("split"):
+            files = named_companions(finding, "split", self.split)
+        elif not (files := companions(finding, self.split)):
+            return [f"There is no {self.split}. Its protocol needs it: set dataset.split."]
+        source = files[0][1]
+        partition = Partition.parse(source.tree.text(source.path), source.path)
+        for entry in entries:
+            name = self.sequence_name(entry)
+            if split := partition.split(entry.labels["subject"], name):
+                entry.labels["split"] = split
+            if partition.lists_sequences:
+                entry.labels["walk"] = name
+        found = sum(entry.labels.get("split") == "probe" for entry in entries)
+        if found < len(listed := partition.probes or ()):
+            return [f"Only {found:,} of the split's {len(listed):,} probes are here."]
+        return []
 
     def _tidy(self, entry: Entry) -> None:
         labels, source = entry.labels, entry.source
@@ -112,6 +150,37 @@ class Layout(DataSet):
                 f"{source.path} and {source.files()[1][0]} would be one sequence, but a video or "
                 "a pickle is a sequence by itself. Tell them apart with a field such as {walk}."
             )
+
+
+def _share_clocks(entries: list[Entry]) -> None:
+    """Tell each camera whose frames are named by time when the walk's others start."""
+    walks = defaultdict(list)
+    for entry in entries:
+        name = timestamps.stem(entry.source.path)
+        if entry.source.count > 1 and timestamps.LOOKS_TIMED.search(name):
+            walks[entry.walk].append((entry, name))
+    for cameras in walks.values():
+        peers = tuple(sorted({name for _, name in cameras}))
+        for entry, _ in cameras if len(peers) > 1 else ():
+            entry.source = replace(entry.source, peers=peers, stamp=f"{entry.source.stamp} {peers}")
+
+
+def _check_spellings(entries: list[Entry]) -> None:
+    """Folders 001 and 1 may be one person or two, and either guess could falsify the scores."""
+    for name in ("subject", "walk", "camera", "view"):
+        spellings: dict[tuple[str, str], Entry] = {}
+        for entry in entries:
+            owner = entry.labels["subject"] if name == "walk" else ""
+            spellings.setdefault((owner, entry.labels.get(name, "")), entry)
+        first: dict[tuple[str, str], Entry] = {}
+        for (owner, label), entry in spellings.items():
+            other = first.setdefault((owner, gist(label)), entry)
+            if other is not entry and label and other.labels.get(name):
+                raise GaitbenchError(
+                    f"{entry.origin} has the {name} '{label}', and {other.origin} has "
+                    f"'{other.labels[name]}'. Spell them alike or, if they are not the same, "
+                    "less alike."
+                )
 
 
 def _check_distinct(entries: list[Entry], nameable: bool) -> None:

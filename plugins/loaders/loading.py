@@ -1,5 +1,8 @@
 """From a source to its silhouettes, whether it is frames, a video or a pickle."""
 
+import cv2
+import numpy as np
+
 import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.silhouettes import Silhouettes, Size
@@ -27,7 +30,7 @@ def load(
     elif path.lower().endswith(PICKLES):
         silhouettes = _load_pickle(source)
     else:
-        silhouettes = frames.read_files(source.tree, source.files())
+        silhouettes = frames.read_files(source.tree, source.files(), source.peers)
     if calibrated_for and silhouettes.size not in (calibrated_for, (0, 0)):
         raise GaitbenchError(
             f"{path} is {silhouettes.size[0]} x {silhouettes.size[1]}, but its camera was "
@@ -45,6 +48,18 @@ def _load_pickle(source: Source) -> Silhouettes:
     frames.check_length(len(images), source.path)
     masks.check_pixels(max(image.size for image in images), source.path)
     return frames.from_images(range(len(images)), images.__getitem__, lambda _: source.path)
+
+
+def pictures(source: Source) -> dict[int, masks.Image]:
+    """Each frame as it is stored, in grey, by its number."""
+    if source.path.lower().endswith(PICKLES):
+        images = pickles.read_images(source.tree.read(source.path), source.path)
+        return dict(enumerate(images or ()))
+    found = {}
+    for frame, path in frames.number(source.files(), source.peers):
+        if masks.image_size(data := source.tree.read(path)):
+            found[frame] = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)
+    return {frame: image for frame, image in found.items() if image is not None}
 
 
 def picture_size(source: Source) -> Size | None:

@@ -28,9 +28,10 @@ def open_tree(root: Path) -> Tree:
     return Archive(root, file_version(str(root)))
 
 
-def locate(tree: Tree, pattern: Pattern) -> Finding:
+def locate(tree: Tree, pattern: Pattern, *alternatives: Pattern) -> Finding:
     """Match from the root or, if that is too high, from the one folder below it that fits."""
-    finding = _locate_below(tree, pattern)
+    findings = (_locate_below(tree, each) for each in (pattern, *alternatives))
+    finding = next((each for each in findings if each.matches), Finding(tree))
     if finding.matches:
         finding.notes += _still_packed(tree, finding.top)
     else:

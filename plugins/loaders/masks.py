@@ -24,6 +24,10 @@ _EIGHT_BIT_MODES: dict[bytes, Any] = {b"\x08\x00": "mono", b"\x08\x02": "rgb", b
 """By a PNG's bit depth and colour type."""
 _LABELS = 32
 """Values below this number classes (0/1, or body parts) rather than shades."""
+MOST_LABELS = 40
+_SHADOWED = ({127, 255}, {50, 255}, {50, 170, 255})
+"""The shades of masks that mark shadows: OpenCV's, and those of changedetection.net."""
+_DARKEST_COLOUR = 24
 
 
 def decode(data: bytes, name: str) -> Image | None:
@@ -70,12 +74,39 @@ def silhouette(image: Image) -> Silhouette:
 
 
 def cut_out(image: Image) -> tuple[Silhouette, int]:
-    """Whatever differs from the border by over half of the image's contrast, and that contrast."""
+    """Whatever differs enough from the border, and the image's contrast."""
     contrast = _contrast(image)
     left, top, width, height = cv2.boundingRect(contrast)
     crop = contrast[top : top + height, left : left + width]
     peak = int(crop.max(initial=0))
-    return Silhouette.crop(crop > (0 if peak < _LABELS else peak // 2), left, top), peak
+    mask = crop > (0 if peak < _LABELS else peak // 2)
+    if np.count_nonzero(mask) == np.count_nonzero(crop):
+        return Silhouette(mask, left, top), peak
+    return Silhouette.crop(crop > _threshold(crop, peak, image), left, top), peak
+
+
+def _threshold(contrast: NDArray[np.uint8], peak: int, image: Image) -> int:
+    """Half of the peak for a soft edge; less if darker pixels are flat regions, as labels are."""
+    # Anything fainter is a background that is not quite even.
+    dark = (contrast > peak // 32) & (contrast <= peak // 2)
+    if not (count := np.count_nonzero(dark)):
+        return peak // 2
+    is_grey = image.ndim == 2 or image.shape[2] < 3 or (image[..., :2] == image[..., 1:3]).all()
+    shades = set(np.flatnonzero(np.bincount(contrast.ravel())).tolist()) - {0}
+    if is_grey and shades in _SHADOWED:
+        return peak // 2
+    corner = contrast[:-1, :-1]
+    flat = dark[:-1, :-1] & (corner == contrast[1:, :-1]) & (corner == contrast[:-1, 1:])
+    if len(shades) <= MOST_LABELS and 3 * np.count_nonzero(flat) >= count:
+        return peak // 32
+    if is_grey:
+        return peak // 2
+    # Colours that were compressed or smoothed are only nearly flat.
+    least, most = (
+        np.asarray(f(contrast, np.ones((3, 3), np.uint8))) for f in (cv2.erode, cv2.dilate)
+    )
+    levels = np.sort(contrast[(least >= _DARKEST_COLOUR) & (most - least <= least // 2)])
+    return int(levels[len(levels) // 50]) // 2 if len(levels) else peak // 2
 
 
 def are_faint(peaks: Mapping[int, int], image_at: Callable[[int], Image | None]) -> set[int]:

@@ -83,7 +83,7 @@ def parse(text: str, name: str) -> Iterator[tuple[int, Fields]]:
                 raise GaitbenchError(f"{name}, line {line}, has a control character in {cell!r}.")
             elif (
                 column in _LABELS
-                and (first := spellings.setdefault((column, _gist(cell)), cell)) != cell
+                and (first := spellings.setdefault((column, gist(cell)), cell)) != cell
             ):
                 raise GaitbenchError(
                     f"{name}, line {line}, has the {column} '{cell}', and an earlier line has "
@@ -92,7 +92,7 @@ def parse(text: str, name: str) -> Iterator[tuple[int, Fields]]:
         yield line, fields
 
 
-def _gist(label: str) -> str:
+def gist(label: str) -> str:
     """A label without what typing or a spreadsheet changes: case, width and a number's zeros."""
     plain = unicodedata.normalize("NFKC", label).casefold()
     return re.sub(r"^0+(?=[0-9]+(?:\.0*)?$)|\.0*$", "", plain)

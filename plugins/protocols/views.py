@@ -22,14 +22,20 @@ class SameView(Protocol):
     """The attribute that is held the same, such as CASIA-A's `angle`."""
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
-        walks = _steady_views(index)
+        walks, training = _steady_views(index)
         if not len(_split_walks(walks, self.by)[1]):
             raise Unsuitable(f"Nobody has two walks with the same {self.by}.")
         if lacking := walks[self.by].null_count:
             raise Unsuitable(f"{lacking} sequences have no {self.by}.")
         for value in distinct(walks, self.by):
             alike = select(walks, **{self.by: value})
-            yield Trial(labels={self.by: value}, gallery=alike, probes=alike, unenrolled="skip")
+            yield Trial(
+                labels={self.by: value},
+                gallery=alike,
+                probes=alike,
+                training=training,
+                unenrolled="skip",
+            )
 
 
 class CrossView(Protocol):
@@ -39,7 +45,7 @@ class CrossView(Protocol):
     average = "trials"
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
-        walks = _steady_views(index)
+        walks, training = _steady_views(index)
         views = {view: select(walks, view=view) for view in distinct(walks, "view")}
         if len(views) < 2:
             raise Unsuitable("It needs probe cameras with at least two views.")
@@ -48,6 +54,7 @@ class CrossView(Protocol):
                 labels={"gallery view": enrolled, "probe view": probed},
                 gallery=views[enrolled],
                 probes=views[probed],
+                training=training,
                 unenrolled="skip",
                 in_overall=enrolled != probed,
             )
@@ -60,10 +67,16 @@ class UnknownView(Protocol):
     default_dataset = "sim-studio"
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
-        gallery, probes = _enrolled_and_probing(index)
+        gallery, probes, training = _enrolled_and_probing(index)
         for view in distinct(probes, "view"):
             seen = select(probes, view=view)
-            yield Trial(labels={"view": view}, gallery=gallery, probes=seen, shown_on_probes=())
+            yield Trial(
+                labels={"view": view},
+                gallery=gallery,
+                probes=seen,
+                training=training,
+                shown_on_probes=(),
+            )
 
 
 class OpenSet(Protocol):
@@ -77,33 +90,49 @@ class OpenSet(Protocol):
     """Draws who they are."""
 
     def trials(self, index: pa.Table) -> Iterator[Trial]:
-        gallery, probes = _enrolled_and_probing(index)
+        gallery, probes, training = _enrolled_and_probing(index)
         people = sorted(distinct(probes, "subject"), key=self._lot)
         if len(people) < 2:
             raise Unsuitable("It needs at least two people.")
         count = min(max(round(self.strangers * len(people)), 1), len(people) - 1)
         enrolled = set(distinct(gallery, "subject")) - set(people[:count])
         gallery = select(gallery, subject=enrolled)
-        yield Trial(gallery=gallery, probes=probes, shown_on_probes=(), unenrolled="impostor")
+        yield Trial(
+            gallery=gallery,
+            probes=probes,
+            training=training,
+            shown_on_probes=(),
+            unenrolled="impostor",
+        )
 
     def _lot(self, subject: str) -> bytes:
         return hashlib.sha256(f"{self.seed} {subject}".encode()).digest()
 
 
-def _steady_views(index: pa.Table) -> pa.Table:
-    """What the probe cameras saw, less the curved walks, on which the view keeps changing."""
+def _steady_views(index: pa.Table) -> tuple[pa.Table, pa.Table | None]:
+    """What the probe cameras saw, less the curved walks, on which the view keeps changing.
+
+    If the data has a split, these are its test people, and the second table is those to train on.
+    """
     walks = select(index, probe=True)
-    if "trajectory" not in walks.column_names:
-        return walks
-    steady = walks.filter(pc.not_equal(walks["trajectory"], "curved").fill_null(True))
-    return steady if len(steady) else walks
+    if "trajectory" in walks.column_names:
+        steady = walks.filter(pc.not_equal(walks["trajectory"], "curved").fill_null(True))
+        walks = steady if len(steady) else walks
+    if "split" not in walks.column_names:
+        return walks, None
+    tested, training = select(walks, split=["test", "probe"]), select(walks, split="train")
+    is_by_person = set(distinct(training, "subject")).isdisjoint(distinct(tested, "subject"))
+    if not (len(tested) and is_by_person):
+        return walks, None
+    return tested, training if len(training) else None
 
 
-def _enrolled_and_probing(index: pa.Table) -> tuple[pa.Table, pa.Table]:
-    gallery, probes = _split_walks(_steady_views(index), "view")
+def _enrolled_and_probing(index: pa.Table) -> tuple[pa.Table, pa.Table, pa.Table | None]:
+    walks, training = _steady_views(index)
+    gallery, probes = _split_walks(walks, "view")
     if not len(probes):
         raise Unsuitable("Nobody has two walks with the same view.")
-    return gallery, probes
+    return gallery, probes, training
 
 
 def _split_walks(rows: pa.Table, within: str) -> tuple[pa.Table, pa.Table]:

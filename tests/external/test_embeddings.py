@@ -1,5 +1,7 @@
+import json
 import os
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ import gaitbench
 from gaitbench_plugins.external import distance
 from gaitbench_plugins.external.embeddings import Embeddings
 from oracles import embeddings as oracle
+from oracles.retrieval import rank_ap_inp
 from support import NAMES, overall, score
 
 IDS = list(product(NAMES, ("w0", "w1", "w2"), ("c0", "c1", "c2")))
@@ -49,7 +52,7 @@ def test_casia_b_matches_the_fields_evaluation_to_two_decimals(cli, metric):
     across = [rate for (_, left, right), rate in expected.items() if left != right]
     assert 100 * total["rank1"] == pytest.approx(np.mean(across), abs=0.005)
     assert min(across) < 60 < max(across)
-    assert not total["nonstandard"]
+    assert total["nonstandard"] == ["probes of 3 of the protocol's 11 views"]
 
 
 @settings(max_examples=30)
@@ -166,6 +169,58 @@ def test_other_columns_are_attributes(cli, tmp_path):
     split = [{"w0": "train", "w1": "test", "w2": "probe"}[walk] for walk in LABELS["walk"]]
     total = run(cli, npz(tmp_path, PERFECT, split=split), "-f", "json", protocol="gait3d").json[-1]
     assert (total["probes"], total["rank1"]) == (18, 1)
+
+
+@pytest.mark.parametrize("given", ["PROBE_SET", "GALLERY_SET", "a column"])
+def test_gait3d_matches_each_walk_with_the_others_in_its_video(cli, given):
+    ids = list(
+        product(
+            ["0001", "0002", "0003", "0004"],
+            ["camid1_videoid2", "camid7_videoid1"],
+            ["seq0", "seq1"],
+        )
+    )
+    people, types, views = map(np.array, zip(*ids, strict=True))
+    vectors = np.random.default_rng(0).normal(size=(len(ids), 4, 1))
+    vectors += np.unique(np.char.add(people, types), return_inverse=True)[1][:, None, None]
+    is_probe = (people > "0001") & (types == types[0]) & (views == "seq0")
+    is_entry = (people > "0001") & ~is_probe
+    split = {"TRAIN_SET": ["0001"], "TEST_SET": ["0002", "0003", "0004"]}
+    columns, settings = {}, ["-s", "dataset.split=split.json"]
+    if given == "a column":
+        columns, settings = (
+            {"split": np.select([is_probe, is_entry], ["probe", "test"], "train")},
+            [],
+        )
+    else:
+        listed = np.flatnonzero(is_probe if given == "PROBE_SET" else is_entry)
+        Path("split.json").write_text(
+            json.dumps(split | {given: ["-".join(ids[i]) for i in listed]})
+        )
+    np.savez("m.npz", labels=people, types=types, views=views, embeddings=vectors, **columns)
+
+    total = run(cli, "m.npz", *settings, "-f", "json", protocol="gait3d").json[-1]
+    distances = gaitbench.euclidean(vectors[is_probe], vectors[is_entry])
+    rows = zip(distances, people[is_probe, None] == people[is_entry], strict=True)
+    ranks, precisions, penalties = np.array([rank_ap_inp(*row) for row in rows]).T
+    expected = np.mean([ranks == 1, ranks <= 5, precisions, penalties], axis=1)
+    assert [total[name] for name in ("rank1", "rank5", "map", "minp")] == pytest.approx(expected)
+    assert (total["probes"], total["gallery"]) == (3, 9)
+
+
+def test_a_partition_keeps_its_training_people_out_of_the_probes(cli, tmp_path):
+    Path("split.json").write_text(json.dumps({"TRAIN_SET": NAMES[:2], "TEST_SET": NAMES[2:]}))
+    total = run(cli, npz(tmp_path), "-s", "dataset.split=split.json", "-f", "json").json[-1]
+    assert total["people"] == 4
+
+
+def test_casia_c_has_four_conditions_and_7_is_007(cli):
+    walks = ["fn00", "fn01", "fn02", "fn03", "fs00", "fs01", "fq00", "fq01", "fb00", "fb01"]
+    people = [*["007"] * 5, *["7"] * 5, *["008"] * 10]
+    np.savez("m.npz", labels=people, types=walks * 2, views=["0"] * 20, embeddings=np.eye(20))
+    *trials, total = run(cli, "m.npz", "-f", "json", protocol="casia-c").json
+    assert [row["labels"]["condition"] for row in trials] == ["fb", "fn", "fq", "fs"]
+    assert total["people"] == 2
 
 
 def test_a_method_that_needs_images_is_told_there_are_none(cli, tmp_path):

@@ -1,10 +1,15 @@
+import pickle
+
+import cv2
 import numpy as np
 import pytest
+from loaders.made_files import put, put_frames, walk
 
 from gaitbench import GaitbenchError, Sequence
-from gaitbench_plugins.external.network import Onnx
+from gaitbench_plugins.external.network import Network, Onnx
 from gaitbench_plugins.simulator.studio import Studio
 from networks import export, weights
+from oracles.pretreatment import pretreated
 from support import overall, score
 
 SEPARATE_WEIGHTS = {"save_as_external_data": True, "location": "m.data", "size_threshold": 0}
@@ -16,7 +21,9 @@ def sequence():
 
 
 def expected(sequence, frames=slice(None), seed=0):
-    return (sequence.normalised().images[frames].mean(axis=0) / 255 @ weights(seed)).T
+    images = [frame.image(sequence.silhouettes.size) for frame in sequence.silhouettes]
+    clip = np.array([pretreated(image * np.uint8(255))[:, 10:-10] for image in images])
+    return (clip[frames].mean(axis=0) / 255 @ weights(seed)).T
 
 
 @pytest.mark.parametrize(
@@ -35,6 +42,37 @@ def test_the_network_is_fed_as_its_input_asks(tmp_path, sequence, shape):
     assert len(sequence.normalised().images) == 20
     found = Onnx(model=export(tmp_path / "m.onnx", shape)).extract(sequence)
     assert found == pytest.approx(expected(sequence), abs=1e-4)
+
+
+def test_a_network_may_have_the_built_ins_frames_instead(tmp_path, sequence):
+    found = Onnx(model=export(tmp_path / "m.onnx"), preprocessing="gaitbench").extract(sequence)
+    mean = sequence.normalised().images.mean(axis=0) / 255
+    assert found == pytest.approx((mean @ weights(0)).T, abs=1e-4)
+
+
+@pytest.mark.usefixtures("empty_cache")
+@pytest.mark.parametrize("stored", ["masks", "soft masks", "0/1", "pickles"])
+def test_a_network_gets_opengaits_input_exactly(tmp_path, monkeypatch, stored):
+    wanted, fed = set(), set()
+    for person, take in np.ndindex(2, 2):
+        images = list(walk(person, take, 8))
+        images[0] = images[0] | np.roll(images[0], 70) // 255 * 255 * (np.arange(72)[:, None] > 55)
+        images = [np.uint8(image) for image in images]
+        if stored == "soft masks":
+            images = [cv2.GaussianBlur(image, (0, 0), 0.8) for image in images]
+        clip = np.array(list(map(pretreated, images)))
+        wanted.add((clip[..., 10:-10] / 255).astype(np.float32).tobytes())
+        folder = tmp_path / f"data/{person}/w{take}/c"
+        if stored == "pickles":
+            put(folder / "c.pkl", pickle.dumps(clip))
+        else:
+            put_frames(folder, [i // (255 if stored == "0/1" else 1) for i in images])
+    monkeypatch.setattr(
+        Network, "embed", lambda _, clip: fed.add(clip.tobytes()) or np.ones((1, 2))
+    )
+    dataset, model = "opengait" if stored == "pickles" else "folder", export(tmp_path / "m.onnx")
+    score("onnx", "same-view", dataset, root=tmp_path / "data", set={"model": model})
+    assert fed == wanted
 
 
 def test_a_short_sequence_is_repeated_to_fill_a_fixed_length(tmp_path, sequence):
@@ -70,6 +108,15 @@ def test_one_of_several_outputs_must_be_named(tmp_path, sequence):
 @pytest.mark.parametrize("shape", [("batch", 1, 64, 44), (1, 3, "frames", 64, 44), (8, 30, 64, 44)])
 def test_an_input_of_another_shape_is_refused(tmp_path, shape):
     with pytest.raises(GaitbenchError, match=r"in the shape \(1, frames, 64, 44\)"):
+        Onnx(model=export(tmp_path / "m.onnx", shape))
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 60, 17, 3), (1, 3, 256, 128), (1, 64, 44, 1), (1, 10, 60, 17)]
+)
+def test_a_network_of_joints_or_colour_pictures_is_declined(tmp_path, shape, monkeypatch):
+    monkeypatch.setattr("networks.weights", lambda _: np.ones((shape[-1], 8), np.float32))
+    with pytest.raises(GaitbenchError, match="joints or a colour picture"):
         Onnx(model=export(tmp_path / "m.onnx", shape))
 
 

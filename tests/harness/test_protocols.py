@@ -96,6 +96,22 @@ def test_part_of_a_data_set_is_marked_or_refused():
         trials("casia-b", casia_b(range(1, 10)))
 
 
+def test_casia_b_without_some_views_walks_or_sequences_is_not_standard():
+    def reason(index):
+        return next(iter(trials("casia-b", index).values())).nonstandard
+
+    whole = casia_b(range(75, 125))
+    assert reason(whole) is None
+    assert reason(casia_b(range(75, 125), views=2)) == "probes of 2 of the protocol's 11 views"
+    assert (
+        reason(whole.filter([w != "nm-04" for w in whole["walk"].to_pylist()]))
+        == "without walk nm-04"
+    )
+    assert "3,200 sequences" in reason(whole.filter([row % 7 > 0 for row in range(len(whole))]))
+    split = whole.append_column("split", [["train"] * len(whole)])
+    assert reason(split) == "tests 50 of the people that the data's split trains on"
+
+
 def test_oumvlp_splits_the_people_by_parity():
     people = product(range(1, 10308), ("00", "01"))
     index = index_of({"subject": f"{n:05}", "walk": walk, "view": "000"} for n, walk in people)

@@ -18,6 +18,8 @@ from gaitbench_plugins.loaders import masks
 
 MASK = walk()[5]
 OPAQUE = np.full_like(MASK, 255)
+PARTS = MASK // 255 * (1 + np.arange(72, dtype=np.uint8)[:, None] // 16)
+COLOURS = np.uint8([[0, 0, 0], [0, 0, 255], [0, 85, 255], [85, 85, 0], [0, 51, 85], [64, 0, 0]])
 
 
 def by_pillow(mode, palette=None, **options):
@@ -47,6 +49,14 @@ SAVED = {
     "palette": by_pillow("P", [68, 1, 84, 253, 231, 36]),
     "palette with transparency": by_pillow("P", [0, 0, 0, 0, 0, 0], transparency=0),
     "body parts": encoded(MASK // 255 * (1 + np.arange(72, dtype=np.uint8)[:, None] // 8)),
+    "body parts times 13": encoded(PARTS * 13),
+    "body parts in 16 bits": encoded(PARTS.astype(np.uint16) * 1000),
+    "body parts in colour": encoded(COLOURS[PARTS]),
+    "body parts on white": encoded(255 - COLOURS[PARTS]),
+    "two shades": encoded(np.where(PARTS > 2, MASK // 4, MASK)),
+    "uneven background": encoded(
+        np.maximum(MASK, np.pad(np.full((50, 90), 3, np.uint8), [(11,), (15,)]))
+    ),
     "marked shadow": encoded(np.maximum(MASK, np.roll(MASK, 5) // 2)),
     **{suffix: encoded(MASK, suffix) for suffix in (".jpg", ".pbm", ".pgm", ".bmp", ".webp")},
 }
@@ -62,6 +72,45 @@ def test_every_way_of_saving_a_mask_gives_the_same_silhouette(form):
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
 def test_a_frame_of_one_shade_is_blank(shade, kind):
     assert masks.silhouette(np.full((20, 30), shade, kind)).blank
+
+
+def test_colours_keep_their_darker_parts_through_jpeg_and_a_soft_edge_is_cut_at_half():
+    parts = PARTS.repeat(4, axis=0).repeat(4, axis=1)
+    found = masks.silhouette(masks.decode(encoded(COLOURS[parts], ".jpg"), "")).image((480, 288))
+    assert (found & (parts > 0)).sum() / (found | (parts > 0)).sum() > 0.9
+    soft = cv2.GaussianBlur((parts > 0) * np.uint8(255), (0, 0), 2)
+    np.testing.assert_array_equal(masks.silhouette(soft).image((480, 288)), soft > 127)
+
+
+@pytest.mark.parametrize("labels", ["grey", "colour", "swapping"])
+@pytest.mark.parametrize("left", [60, 130])
+def test_the_walker_is_followed_past_a_larger_bystander(tmp_path, labels, left):
+    still = masks.silhouette(walk(3)[5]).mask
+    random, images = np.random.default_rng(0), []
+    truth = np.pad(np.array(walk()) > 0, ((0, 0), (0, 0), (0, 60)))
+    for walker in truth:
+        own, other = random.permutation([1, 2]) if labels == "swapping" else (2, 1)
+        image, x = np.zeros(walker.shape, np.uint8), left + random.integers(2)
+        image[3 : 3 + len(still), x : x + still.shape[1]][still] = other
+        image[walker] = own
+        images.append(
+            np.uint8([[0, 0, 0], [128, 0, 0], [0, 128, 0]])[image] if labels == "colour" else image
+        )
+    put_frames(tmp_path / "a/w1/c", images)
+    np.testing.assert_array_equal(pixels(opened(tmp_path).recordings[0]), truth)
+
+
+@pytest.mark.parametrize("name", ["{}.png", "{}.jpg"])
+def test_one_persons_parts_and_shades_are_not_several_people(tmp_path, name):
+    rows, columns = np.indices(MASK.shape)
+    sides = [
+        columns > masks.silhouette(i).left + len(masks.silhouette(i).mask.T) / 2 for i in walk()
+    ]
+    legs = [
+        i // 255 * np.where(rows < 38, 1, 2 + s) * 80 for i, s in zip(walk(), sides, strict=True)
+    ]
+    put_frames(tmp_path / "a/w1/c", np.uint8(legs) if name == "{}.png" else walk(), name)
+    np.testing.assert_array_equal(pixels(opened(tmp_path).recordings[0]), np.array(walk()) > 0)
 
 
 def test_a_walker_in_the_corner_does_not_invert_the_frame():

@@ -220,6 +220,39 @@ def test_gait3d_takes_its_probes_from_the_split(cli, tmp_path):
         opened(tmp_path / "g", "gait3d", split="leaky.json")
 
 
+def test_embeddings_from_opengait_are_found_for_gait3ds_own_frames(cli, tmp_path):
+    ids = [(f"000{person}", "camid3_videoid2", f"seq{take}") for person, take in np.ndindex(2, 2)]
+    for number, names in enumerate(ids):
+        put(
+            tmp_path.joinpath("g", *names, "s.pkl"),
+            pickle.dumps(np.array(walk(*divmod(number, 2)))),
+        )
+    split = {"TRAIN_SET": [], "TEST_SET": ["0000", "0001"], "PROBE_SET": ["-".join(ids[0])]}
+    put(tmp_path / "g/Gait3D.json", json.dumps(split))
+    labels = dict(zip(("labels", "types", "views"), zip(*ids, strict=True), strict=True))
+    np.savez("m.npz", embeddings=[[0], [1], [5], [6]], **labels)
+    for dataset in ("gait3d", "opengait"):
+        data = ("-d", dataset, "--root", "g", "-s", "dataset.split=Gait3D.json", "-f", "json")
+        total = cli("run", "-m", "embeddings", "-s", "file=m.npz", "-p", "gait3d", *data).json[-1]
+        assert (total["probes"], total["rank1"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "walks", "conditions"),
+    [
+        ("casia-c", ["fn00", "fn01", "fq00"], {"fn", "fq"}),
+        ("opengait", ["fn00", "fn01", "fq00"], {"fn", "fq"}),
+        ("oumvlp", ["00", "01"], {None}),
+    ],
+)
+def test_a_sets_opengait_tree_is_read_as_it_is(tmp_path, dataset, walks, conditions):
+    for name in walks:
+        put(tmp_path / f"001/{name}/090/090.pkl", pickle.dumps(np.array(walk())))
+    recordings = opened(tmp_path, dataset).recordings
+    assert [each.walk for each in recordings] == walks
+    assert {each.attributes.get("condition") for each in recordings} == conditions
+
+
 @pytest.mark.parametrize("name", NAMED)
 def test_a_cards_example_path_is_read_and_its_figures_name_real_protocols(tmp_path, name):
     card = cards()[name]

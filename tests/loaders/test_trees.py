@@ -79,10 +79,11 @@ def test_the_frame_number_is_the_one_that_varies(numbers, head, tail, padding):
     ("names", "message"),
     [
         (["1.png", "01.png"], "both frame 1"),
-        (["1600000000000.png", "1600000500000.png"], "limit is 100,000"),
+        ([f"{camera}.{n:03}.png" for camera in (1, 2) for n in range(20)], "both frame 0"),
+        (["1.png", "500000.png"], "limit is 100,000"),
         ([f"{n}.png" for n in range(100_001)], "more than 100,000 frames"),
     ],
-    ids=["repeated", "times", "too many"],
+    ids=["repeated", "two cameras", "far apart", "too many"],
 )
 def test_numbers_that_cannot_be_frames_are_refused(names, message):
     with pytest.raises(GaitbenchError, match=message):
@@ -152,7 +153,7 @@ def test_another_layout_shows_what_was_found_and_a_pattern_that_works(cli, tmp_p
 
 
 def test_the_top_folder_is_never_taken_for_the_only_subject(tmp_path):
-    with pytest.raises(GaitbenchError, match=re.escape("pattern={subject}/{walk}/*.png")):
+    with pytest.raises(GaitbenchError, match=re.escape("pattern={subject}/{walk}/*")):
         opened(put_people(tmp_path, "top/{person}/{take}", frames=2))
 
 
