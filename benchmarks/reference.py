@@ -1,4 +1,4 @@
-"""Fills leaderboards/ with every built-in method under every protocol that it can run.
+"""Fills leaderboards/ with every built-in method, under the protocols that each data set is for.
 
     python benchmarks/reference.py --casia-a casia-a.zip --cmu cmu-walks.zip
 
@@ -12,19 +12,19 @@ from pathlib import Path
 
 import gaitbench
 
-IN_3D = ("alignment3d", "hullmatch")
-METHODS = ("gei", "gei-lda", "gfd", "usf-baseline", "hosvd", *IN_3D)
-NOT_IN_3D = ("casia-a", "sim-ellipse", "sim-treadmill")
-"""Two have no calibrated rig, and on a treadmill nobody crosses the floor."""
+IN_2D = ("gei", "gei-lda", "gfd", "usf-baseline", "hosvd")
+METHODS = (*IN_2D, "stature", "alignment3d", "hullmatch")
 PATHS = ("straight-curved", "straight-straight", "curved-curved")
 VIEWS = ("same-view", "unknown-view", "cross-view", "open-set")
-PROTOCOLS = {
-    "sim-studio": PATHS + VIEWS,
-    "mocap": PATHS + VIEWS,
-    "casia-a": VIEWS,
-    "sim-corridor": PATHS + VIEWS,
-    "sim-treadmill": ("slow-fast", "one-view-enrolment", *VIEWS),
-    "sim-ellipse": ("usf-challenge", *VIEWS),
+# The last three methods need a calibrated rig, and people who cross its floor.
+RUNS = {
+    "casia-a": (VIEWS, IN_2D),
+    "sim-studio": (PATHS + VIEWS, METHODS),
+    "sim-room": (PATHS, METHODS),
+    "sim-corridor": (PATHS, METHODS),
+    "mocap": (PATHS, METHODS),
+    "sim-treadmill": (("slow-fast", "one-view-enrolment"), IN_2D),
+    "sim-ellipse": (("usf-challenge",), IN_2D),
 }
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--casia-a", type=Path, help="its folder or zip")
     parser.add_argument("--cmu", type=Path, help="the CMU walks' BVH files, for mocap")
     parser.add_argument("--method", nargs="+", default=METHODS)
-    parser.add_argument("--dataset", nargs="+", default=list(PROTOCOLS), choices=PROTOCOLS)
+    parser.add_argument("--dataset", nargs="+", default=list(RUNS), choices=RUNS)
     parser.add_argument("--protocol", nargs="+", help="only these")
     parser.add_argument("--leaderboards", type=Path, default=Path("leaderboards"))
     options = parser.parse_args()
@@ -44,8 +44,9 @@ def main() -> None:
         if dataset in roots and not roots[dataset]:
             print(f"{dataset}: left out, as its files were not given")
             continue
-        protocols = [each for each in PROTOCOLS[dataset] if each in (options.protocol or [each])]
-        methods = [each for each in options.method if each not in IN_3D or dataset not in NOT_IN_3D]
+        protocols, methods = RUNS[dataset]
+        protocols = [each for each in protocols if each in (options.protocol or protocols)]
+        methods = [each for each in methods if each in options.method]
         for protocol, method in product(protocols, methods):
             name = f"{dataset}.{protocol}.{method}"
             if not any(folder.glob(f"{name}.*.parquet")):
