@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= build/lowest
+TESTS ?= -n auto
 
-.PHONY: demo test lint leaderboards
+.PHONY: demo test test-lowest lint leaderboards
 
 demo: .venv/.user
 	$(BIN)/gaitbench run --method alignment3d --method gei --protocol straight-curved
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -rs -n auto
+
+# TESTS chooses some, as in TESTS=tests/loaders.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(PYTHON) tools/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt --editable '.[test]'
+	$(LOWEST)/bin/pytest -q -rs $(TESTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
