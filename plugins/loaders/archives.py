@@ -16,6 +16,8 @@ from tempfile import TemporaryFile
 from typing import IO
 from uuid import uuid4
 
+import ftfy
+
 import gaitbench
 from gaitbench import GaitbenchError
 
@@ -80,7 +82,8 @@ class _Index:
         entries = self.zip.infolist()
         _check_expansion(archive, sum(entry.file_size for entry in entries))
         for entry in entries:
-            parts = _parts(archive, entry.filename)
+            # macOS writes UTF-8 without saying so, and zipfile reads that as code page 437.
+            parts = _parts(archive, ftfy.fix_encoding(entry.filename))
             if entry.flag_bits & 1 or entry.compress_type not in (0, 8, 12, 14):
                 raise GaitbenchError(
                     f"{archive} has a password or a rare kind of compression. "

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import ftfy
+
 from gaitbench import GaitbenchError
 
 from . import limits
@@ -45,12 +47,9 @@ class Tree(ABC):
             yield from self.files(join(folder, name), depth - 1)
 
     def text(self, file: str) -> str:
-        try:
-            text = self.read(file).decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = "\0"
+        text = ftfy.guess_bytes(self.read(file))[0].removeprefix("\ufeff")
         if "\0" in text:
-            raise GaitbenchError(f"{self.path / file} is not UTF-8 text. Save it as UTF-8.")
+            raise GaitbenchError(f"{self.path / file} is not text. Save it as UTF-8.")
         return text
 
     def check_size(self, file: str, size: int) -> None:

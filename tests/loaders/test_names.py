@@ -1,5 +1,7 @@
 """Names of files and folders that are easily misread."""
 
+import io
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -66,6 +68,18 @@ def test_two_spellings_of_one_name_are_refused(tmp_path, place):
     put_frames(put_people(tmp_path, frames=2) / place, walk()[:2])
     with pytest.raises(GaitbenchError, match="Spell them alike"):
         opened(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("José", "utf-8"), ("Mu\u0308ller", "utf-8"), ("José", "cp437")]
+)
+def test_accents_survive_a_zip_from_macos_or_windows(tmp_path, name, encoding):
+    written = name.encode(encoding)
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr(f"{'#' * len(written)}/w1/c1/1.png", encoded(walk()[0]))
+    put(tmp_path / "set.zip", stream.getvalue().replace(b"#" * len(written), written))
+    (recording,) = opened(tmp_path / "set.zip").recordings
+    assert (recording.subject, recording.load().unreadable) == (name, [])
 
 
 def test_one_person_in_the_default_layout_is_read_or_both_readings_are_offered(tmp_path):

@@ -71,9 +71,9 @@ def test_a_mistake_is_named(read, old, new, message):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_other_encodings_are_refused_with_the_cure(read, encoding):
-    with pytest.raises(GaitbenchError, match="Save it as UTF-8"):
-        read(CLEAN.replace("boots", "bóots").encode(encoding))
+def test_excels_encodings_are_read(read, encoding):
+    text = CLEAN.replace("boots", "bóots à Zoë")
+    assert read(text.encode(encoding)) == read(text.encode()) != read(CLEAN.encode())
 
 
 def test_an_empty_folder_stays_as_a_blank_sequence(tmp_path):
