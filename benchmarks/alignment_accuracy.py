@@ -3,7 +3,7 @@
     python benchmarks/alignment_accuracy.py [--people 8] [--person person-20-cameras.zip]
 
 A probe camera is judged on every stride that it finds; the hulls on the cycle that is enrolled.
-Hulls are carved without the probe cameras, and their excess is measured on straight walks.
+Hulls are carved without the probe's camera, and their excess is measured on straight walks.
 """
 
 import argparse
@@ -14,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitbench import Sequence, Unusable
-from gaitbench.vision.hull_cycle import hull_cycle
+from gaitbench import Sequence, Unusable, Walk
 from gaitbench.vision.tracking import Track
-from gaitbench.vision.upright import unpack
-from gaitbench_plugins.alignment.synthesis import synthesiser
+from gaitbench_plugins.alignment.alignment3d import Alignment3d
+from gaitbench_plugins.alignment.probe import Probe
+from gaitbench_plugins.alignment.synthesis import synthesise
 from gaitbench_plugins.simulator.corridor import Corridor
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.truth import truth
 
@@ -29,27 +30,31 @@ import twenty_cameras
 
 from oracles.strides import errors
 
-WALKS = {"straight-1", "circle-3", "circle-1.5", "curved-1"}
+WALKS = {"straight-1", "circle-3", "circle-1.5", "curved-1", "left-1"}
 
 
 def strides(walk):
     """For each probe camera, and the hulls: a name, the camera that keeps time, strides, excess."""
-    sequences = [(each, Sequence(each.load(), each.fps, each.calibration)) for each in walk]
-    cycle = hull_cycle([sequence for recording, sequence in sequences if not recording.probe])
-    for recording, sequence in sequences:
+    sequences = {each.camera: Sequence(each.load(), each.fps, each.calibration) for each in walk}
+    rig = [each.camera for each in walk if each.synchronised]
+    for recording in walk:
         if recording.probe:
+            seen = sequences[recording.camera]
+            others = tuple(sequences[camera] for camera in rig if camera != recording.camera)
             try:
-                track = Track(sequence.silhouettes, sequence.camera, sequence.fps)
-                found = track.strides, [excess(track.upright(track.middle), cycle)]
+                cycle = Alignment3d().enrol(Walk(others))
+                yield "hulls", None, [cycle.stride], []
+                track = Track(seen.silhouettes, seen.camera, seen.fps)
+                found = track.strides, [excess(Probe.of(track), cycle)]
             except Unusable:
                 found = [], []
             yield recording.attributes["view"], recording.camera, *found
-    yield "hulls", None, [cycle.stride], []
 
 
 def excess(probe, cycle):
     """By what share a walk's aligned hulls look larger than its own silhouettes."""
-    return unpack(synthesiser(probe)([cycle])).mean() / unpack(probe.views).mean() - 1
+    (rendered,) = synthesise(probe, np.arange(len(probe.frames)), [cycle])
+    return np.bitwise_count(rendered).mean() / np.bitwise_count(probe.boxes).mean() - 1
 
 
 def report(dataset):
@@ -80,7 +85,7 @@ def main():
         "data set     camera    strides  walks lost  keys in 1 frame  foot, cm  heading, deg"
         "  hull excess"
     )
-    for simulation in (Studio, Corridor):
+    for simulation in (Studio, Corridor, Room):
         report(simulation(people=options.people, seed=options.seed))
     if options.person:
         overlaps = twenty_cameras.reprojection_overlaps(options.person)

@@ -8,6 +8,7 @@ faulty camera, and the renderer is handed the surface voxels.
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from gaitbench.running.threads import one_thread
 from gaitbench.vision.carving import carve
 from gaitbench.vision.cleaning import clean
 from gaitbench_plugins.alignment.alignment3d import Alignment3d
-from gaitbench_plugins.alignment.synthesis import sample
+from gaitbench_plugins.alignment.probe import middle
 from gaitbench_plugins.simulator.studio import Studio
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -54,18 +55,19 @@ def time_matching(method, probes, cycles):
     gallery = [Sample(cycle) for cycle in cycles]
     surfaces = [[alignment.surface(volume) for volume in cycle.volumes] for cycle in cycles]
     method.match(probes, gallery, None)
-    seconds, fast, plain = np.zeros(2), [], []
+    grid = method.areas // method.columns, method.columns
+    seconds, renderings, fast, plain = np.zeros(2), 0, [], []
     for probe in probes:
-        taken, (row,) = fastest(lambda p=probe: method.match([p], gallery, None))
+        strides = middle(probe.strides, method.cycles)
+        taken, (row,) = fastest(partial(method.match, [probe], gallery, None))
         slow, slow_row = fastest(
-            lambda p=probe: alignment.distances(
-                sample(p, method.frames), cycles, surfaces, method.areas
-            )
+            partial(alignment.distances, probe, strides, cycles, surfaces, method.frames, *grid)
         )
         fast.append(row)
         plain.append(slow_row)
         seconds += taken, slow
-    renderings = len(probes) * len(cycles) * 2 * method.frames
+        frames = np.unique([probe.sample(stride, method.frames)[0] for stride in strides])
+        renderings += 2 * len(frames) * len(cycles)
     return seconds / renderings, np.array(fast), np.array(plain)
 
 

@@ -52,12 +52,13 @@ def carve(
     voxel: float = 0.01,
     *,
     strict: bool = False,
+    dissenters: int = 1,
 ) -> Volume:
     """The hull of simultaneous silhouettes within a box, given by its lowest and highest corner.
 
     The box and `voxel` are in the cameras' unit, and any axis may be up. A camera with a blank
-    silhouette has no vote. The volume is empty if the silhouettes agree nowhere. A `strict`
-    hull overrules no camera.
+    silhouette has no vote. The volume is empty if the silhouettes agree nowhere. Up to
+    `dissenters` cameras may be overruled at one place; in a `strict` hull, none.
     """
     if len(cameras) > MAX_CAMERAS:
         raise ValueError(f"A hull is carved from at most {MAX_CAMERAS} cameras.")
@@ -69,7 +70,8 @@ def carve(
         if not silhouette.blank
     ]
     quorum = max(2, min(QUORUM, len(voters)))
-    centres, verdicts = _surviving_blocks(voters, shape, quorum, 0 if strict else 1)
+    dissenters = 0 if strict else dissenters
+    centres, verdicts = _surviving_blocks(voters, shape, quorum, dissenters)
     if not centres.size:
         return Volume.from_occupancy(np.zeros((0, 0, 0)), origin, voxel)
 
@@ -80,8 +82,9 @@ def carve(
     for voter, verdict in zip(voters, verdicts, strict=True):
         _vote(voter.lens, voter.mask, centres, verdict, hits, votes)
     quorate = hits >= quorum
-    inside, disputed = quorate & (votes == hits), quorate & (votes - hits == 1)
-    if not strict:
+    inside = quorate & (votes == hits)
+    for overruled in range(1, dissenters + 1):
+        disputed = quorate & (votes - hits <= overruled) & ~inside
         needed = _unexplained(voters, centres, inside, disputed)
         inside[needed] |= disputed[needed]
 

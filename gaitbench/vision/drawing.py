@@ -9,7 +9,7 @@ import numpy as np
 
 from .camera import Floats
 from .stride import Stride
-from .tracking import Track, UprightCycle
+from .tracking import Track
 from .upright import Bits, unpack
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ _FRAMES_SHOWN = 10
 def draw_alignment(
     figure: Figure,
     track: Track,
-    probe: UprightCycle,
+    stride: Stride,
+    views: Bits,
     renderings: Mapping[str, Bits],
     path: Floats | None = None,
 ) -> None:
@@ -34,14 +35,14 @@ def draw_alignment(
     """
     figure.set_size_inches(11, 3.4 + 2.7 * len(renderings))
     rows = figure.add_gridspec(1 + len(renderings), 5)
-    draw_floor(figure.add_subplot(rows[0, :2]), track, probe.stride, path)
+    draw_floor(figure.add_subplot(rows[0, :2]), track, stride, path)
     for key in range(3):
-        draw_key_frame(figure.add_subplot(rows[0, 2 + key]), track, probe.stride, key)
-    shown = np.linspace(0, len(probe.views), _FRAMES_SHOWN, endpoint=False).astype(int)
+        draw_key_frame(figure.add_subplot(rows[0, 2 + key]), track, stride, key)
+    shown = np.linspace(0, len(views), _FRAMES_SHOWN, endpoint=False).astype(int)
     shown = np.unique(shown)
-    for row, (caption, views) in enumerate(renderings.items(), 1):
+    for row, (caption, rendered) in enumerate(renderings.items(), 1):
         axes = figure.add_subplot(rows[row, :])
-        draw_overlay(axes, probe.views[shown], views[shown])
+        draw_overlay(axes, views[shown], rendered[shown])
         axes.set_title(caption, loc="left", parse_math=False)
     names = {_GREY: "both", _ORANGE: "probe only", _BLUE: "aligned rendering only"}
     marks = [figure.axes[-1].fill([], [], color=colour)[0] for colour in names]
@@ -78,7 +79,7 @@ def draw_key_frame(axes: Axes, track: Track, stride: Stride, key: int) -> None:
 
 
 def draw_overlay(axes: Axes, probe: Bits, rendered: Bits) -> None:
-    """Upright views side by side, coloured by whether the probe, the other or both fill them."""
+    """Views side by side, coloured by whether the probe, the other or both fill them."""
     layers = unpack(probe) + 2 * unpack(rendered)
     rows, columns = (np.flatnonzero(layers.any(axis=others)) for others in ((0, 2), (0, 1)))
     cropped = layers[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .camera import Camera, Floats
+from .carving import QUORUM
 from .cleaning import clean
 from .errors import Unusable
-from .feet import FOOT_SHARE, foot_of_volume
+from .feet import feet_from_above, foot_of_volume
 from .hulls import Miscalibrated, is_person, walker_hull
 from .rhythm import USUAL_FPS
 from .silhouettes import Silhouettes
@@ -26,6 +27,9 @@ _SEARCH_SECONDS = 0.1
 _SHORTEST_STEP_SECONDS = 0.25
 _MOST_UNEVEN_STEPS = 1.6
 _FEWEST_HULLS = 0.7
+_MOST_CUT = 0.1
+_MANY_CAMERAS = 8
+"""Among so many, two often lose the same part of the walker, and the rest can overrule both."""
 
 
 class Footage(Protocol):
@@ -58,22 +62,36 @@ def hull_cycle(
 ) -> HullCycle:
     """The cycle nearest the middle of a walk: `hull_cycle(walk.sequences, walk.volumes)`.
 
+    Cycles in which the pictures' edges cut the hulls are passed over if there is a better one.
     Hulls are carved unless `volumes` supplies them. Raises `Unusable` with no whole cycle.
     """
     fps = next((sequence.fps for sequence in sequences if sequence.fps), USUAL_FPS)
-    hulls = _Hulls(sequences, volumes, fps)
+    hulls, cut = _Hulls(sequences, volumes, fps), []
+    for cycle in _cycles(hulls, fps):
+        if hulls.share_cut(cycle) <= _MOST_CUT:
+            return cycle
+        cut.append(cycle)
+    if not cut:
+        raise hulls.failure()
+    return min(cut, key=hulls.share_cut)
+
+
+def _cycles(hulls: "_Hulls", fps: float) -> Iterator[HullCycle]:
+    """Every whole cycle, from the middle of the walk outwards."""
     searched = hulls.frames[:: max(1, int(_SEARCH_SECONDS * fps / hulls.spacing))]
+    tried = set()
     for start, stop in _outwards(len(searched)):
         window = searched[start:stop]
-        valleys = _valleys(np.array([hulls.spread(frame) for frame in window]))
-        for first in range(len(valleys) - 2):
-            rough = window[valleys[first : first + 3]]
-            steps = np.diff(rough)
-            if steps.min() >= max(_SHORTEST_STEP_SECONDS * fps, steps.max() / _MOST_UNEVEN_STEPS):
-                cycle = hulls.cycle(np.array([hulls.mid_stance(frame) for frame in rough]))
-                if cycle:
-                    return cycle
-    raise hulls.failure()
+        valleys = window[_valleys(np.array([hulls.spread(frame) for frame in window]))].tolist()
+        for rough in zip(valleys, valleys[1:], valleys[2:], strict=False):
+            if rough in tried:
+                continue
+            tried.add(rough)
+            keys = np.array([hulls.mid_stance(frame) for frame in rough])
+            steps = np.diff(keys)
+            shortest = max(_SHORTEST_STEP_SECONDS * fps, steps.max() / _MOST_UNEVEN_STEPS)
+            if steps.min() >= shortest and (cycle := hulls.cycle(keys)):
+                yield cycle
 
 
 class _Hulls:
@@ -87,9 +105,11 @@ class _Hulls:
         self.spacing = spacing(self.frames)
         self._cameras = [sequence.camera for sequence in sequences if sequence.camera]
         self._masks = [sequence.silhouettes for sequence in sequences if sequence.camera]
+        self._dissenters = 2 if len(self._cameras) >= _MANY_CAMERAS else 1
         self._supplied = volumes
         self._neighbours = range(-int(_SEARCH_SECONDS * fps), int(_SEARCH_SECONDS * fps) + 1)
         self._volumes: dict[int, Volume | None] = {}
+        self._cut: set[int] = set()
         self._spreads: dict[int, float] = {}
         self._failures: list[tuple[int, Unusable]] = []
 
@@ -107,10 +127,14 @@ class _Hulls:
             self._failures.append((len(volume), Miscalibrated(cause)))
             return None
         silhouettes = [clean(masks.at(frame)) for masks in self._masks]
+        views = zip(self._cameras, silhouettes, strict=True)
+        whole = sum(not (seen.blank or seen.touches_border(camera.size)) for camera, seen in views)
+        if whole < min(QUORUM, len(silhouettes)):
+            self._cut.add(frame)
         made = (self._volumes.get(frame + offset) for offset in self._neighbours)
         near = next((volume.bounds.mean(axis=0) for volume in made if volume is not None), None)
         try:
-            return walker_hull(self._cameras, silhouettes, near)
+            return walker_hull(self._cameras, silhouettes, near, self._dissenters)
         except Unusable as failure:
             self._failures.append((sum(not seen.blank for seen in silhouettes), failure))
             return None
@@ -119,8 +143,8 @@ class _Hulls:
         """The variance of the feet's top view, which is least as they pass each other."""
         if frame not in self._spreads:
             volume = self.volume(frame)
-            feet = volume.footprint(FOOT_SHARE * volume.bounds[1, 2]) if volume else np.zeros(0)
-            self._spreads[frame] = float(feet.var(axis=0).sum()) if feet.size else np.nan
+            spread = feet_from_above(volume).var(axis=0).sum() if volume else np.nan
+            self._spreads[frame] = float(spread)
         return self._spreads[frame]
 
     def mid_stance(self, frame: int) -> float:
@@ -141,6 +165,10 @@ class _Hulls:
         stride = Stride.measure(keys, frames, lambda position: foot_of_volume(volumes[position]))
         return HullCycle(stride, frames, volumes) if stride.is_walked else None
 
+    def share_cut(self, cycle: HullCycle) -> float:
+        """Of a cycle's frames, those in which too few cameras saw all of the walker."""
+        return len(self._cut.intersection(cycle.frames.tolist())) / len(cycle.frames)
+
     def failure(self) -> Unusable:
         """Why there is no cycle. If hardly a frame carved, the best seen of them says why not."""
         if len(self._failures) > 0.9 * len(self._volumes):
@@ -160,8 +188,9 @@ def _valleys(values: Floats) -> list[int]:
     known = np.flatnonzero(~np.isnan(values))
     if not known.size:
         return []
+    # Percentiles, so that one hull with a ghost or without a foot does not set the level.
     levels = np.sqrt(values[known])
-    low = np.diff(levels < (levels.min() + levels.max()) / 2, prepend=False, append=False)
+    low = np.diff(levels < np.percentile(levels, (10, 90)).mean(), prepend=False, append=False)
     stretches = np.flatnonzero(low).reshape(-1, 2)
     lowest = [start + int(np.argmin(levels[start:stop])) for start, stop in stretches]
     return [int(known[place]) for place in lowest if 0 < place < len(known) - 1]

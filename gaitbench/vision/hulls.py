@@ -24,20 +24,26 @@ class Miscalibrated(Unusable):
 
 
 def walker_hull(
-    cameras: Sequence[Camera], silhouettes: Sequence[Silhouette], near: Floats | None = None
+    cameras: Sequence[Camera],
+    silhouettes: Sequence[Silhouette],
+    near: Floats | None = None,
+    dissenters: int = 1,
 ) -> Volume:
     """The hull, at 1 cm, of simultaneous cleaned silhouettes.
 
     `near` saves looking for the walker, if their x and y are known to within 30 cm.
+    `dissenters` is as for `carve`.
     Raises `Unusable` if fewer than two cameras see them, and `Miscalibrated`, with the likely
     cause, if the hull is not a person.
     """
     views = [view for view in zip(cameras, silhouettes, strict=True) if not view[1].blank]
     if len(views) < 2:
         raise Unusable("never seen by two cameras at once")
+    if not all(np.isfinite([*camera.K, *camera.R, camera.t]).all() for camera, _ in views):
+        raise Miscalibrated("a calibration holds NaN or infinity")
     x, y = np.round((_locate(views)[0] if near is None else near)[:2] / VOXEL) * VOXEL
     box = (x - _REACH, y - _REACH, 0), (x + _REACH, y + _REACH, STATURES[1] + 0.1)
-    hull = carve(cameras, silhouettes, box, VOXEL)
+    hull = carve(cameras, silhouettes, box, VOXEL, dissenters=dissenters)
     if not is_person(hull):
         raise Miscalibrated(f"no person can be carved: {_likely_cause(views)}")
     return hull
@@ -45,7 +51,7 @@ def walker_hull(
 
 def is_person(volume: Volume) -> bool:
     """Whether a volume could be a whole person, standing on the floor."""
-    if len(volume) * volume.voxel**3 < _SMALLEST_BODY:
+    if not (len(volume) * volume.voxel**3 >= _SMALLEST_BODY and np.isfinite(volume.bounds).all()):
         return False
     low, high = volume.bounds[:, 2]
     return bool(abs(low) < _HIGHEST_FEET and STATURES[0] < high < STATURES[1])

@@ -57,6 +57,11 @@ class Stride:
     def phase(self, frames: ArrayLike) -> Floats:
         return np.asarray(np.interp(np.asarray(frames, float), self.keys, _KEY_PHASES))
 
+    def progress(self, frames: ArrayLike) -> Floats:
+        """The steps taken since the first key frame. Both carry on past the cycle's ends."""
+        times = np.asarray(frames, float) - self.keys[1]
+        return np.asarray(1 + times / np.diff(self.keys)[(times >= 0).astype(int)])
+
     def nearest(self, frames: NDArray[np.int64], phases: ArrayLike) -> NDArray[np.intp]:
         """For each phase, the position in `frames` of the one that is closest to it."""
         wanted = np.interp(np.asarray(phases, float), _KEY_PHASES, self.keys)

@@ -1,6 +1,5 @@
-"""The gait cycles of one calibrated sequence, placed on the floor and seen upright."""
+"""The gait cycles of one calibrated sequence, placed on the floor."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -13,17 +12,7 @@ from .errors import Unusable
 from .feet import foot_of_silhouette
 from .silhouettes import Silhouettes
 from .stride import Stride, spacing, spanning
-from .upright import NEAREST, Bits, warp_upright
-
-
-@dataclass(frozen=True, eq=False)
-class UprightCycle:
-    """One cycle's frames as upright views from `eye`, each aimed at its place on the stride."""
-
-    stride: Stride
-    eye: Floats
-    frames: NDArray[np.int64]
-    views: Bits
+from .upright import NEAREST
 
 
 class Track:
@@ -52,19 +41,14 @@ class Track:
         shown = map(self.silhouettes.at, numbers.tolist())
         return numbers[[not (s.blank or s.touches_border(self.camera.size)) for s in shown]]
 
-    def upright(self, stride: Stride) -> UprightCycle:
-        frames = self.whole_frames(stride.keys)
-        views = [
-            warp_upright(self.silhouettes.at(frame), self.camera, target)
-            for frame, target in zip(frames, stride.position(frames), strict=True)
-        ]
-        return UprightCycle(stride, self.camera.centre, frames, np.array(views))
-
     def _stride(self, keys: Floats) -> Stride | None:
         frames, reach = self.whole_frames(keys), 1.5 * spacing(self.silhouettes.frames)
         if len(frames) < 2 or np.abs(frames[:, None] - keys).min(axis=0).max() > reach:
             return None
-        return Stride.measure(keys, frames, lambda position: self._foot(int(frames[position])))
+        try:
+            return Stride.measure(keys, frames, lambda position: self._foot(int(frames[position])))
+        except Unusable:
+            return None
 
     def _is_plausible(self, stride: Stride) -> bool:
         distances = np.linalg.norm(stride.feet - self.camera.centre[:2], axis=1)

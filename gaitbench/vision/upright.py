@@ -22,6 +22,7 @@ from .volume import Volume
 
 Bits = NDArray[np.uint64]
 Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
 
 WIDTH, WORDS = 128, 3
 HEIGHT = 64 * WORDS
@@ -50,12 +51,21 @@ def unpack(views: Bits) -> NDArray[np.bool_]:
     return np.swapaxes(columns, -1, -2)[..., ::-1, :]
 
 
-def upright_camera(eye: ArrayLike, target: ArrayLike) -> Camera:
+@kernel
+def is_blank(view: Bits, column: int) -> bool:
+    """Whether a column of a view has no pixel set. For other kernels."""
+    bits = np.uint64(0)
+    for word in range(WORDS):
+        bits |= view[column, word]
+    return not bits
+
+
+def upright_camera(eye: ArrayLike, target: ArrayLike, *, sharp: bool = False) -> Camera:
     """The virtual camera of a view, for projecting points into its unpacked image."""
     centre = np.asarray(eye, float)
-    (x, y), focal, horizon = _framing(centre, np.asarray(target, float))
+    (x, y), across, focal, horizon = _framing(centre, np.asarray(target, float), sharp)
     R = np.array([[y, -x, 0], [0, 0, -1], [x, y, 0]])
-    K = np.array([[focal, 0, (WIDTH - 1) / 2], [0, focal, HEIGHT - horizon - 0.5], [0, 0, 1]])
+    K = np.array([[across, 0, (WIDTH - 1) / 2], [0, focal, HEIGHT - horizon - 0.5], [0, 0, 1]])
     return Camera((WIDTH, HEIGHT), K, R, -R @ centre)
 
 
@@ -79,26 +89,39 @@ def warp_upright(silhouette: Silhouette, camera: Camera, target: ArrayLike) -> B
     return pack(cv2.resize(fine, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) > 127)
 
 
-def render_upright(volumes: Sequence[Volume], eyes: ArrayLike, targets: ArrayLike) -> Bits:
-    """Each volume's view (n, WIDTH, WORDS) from its eye (n, 3) to its target (n, 2)."""
+def render_upright(
+    volumes: Sequence[Volume],
+    eyes: ArrayLike,
+    targets: ArrayLike,
+    *,
+    chosen: ArrayLike | None = None,
+    sharp: bool = False,
+) -> Bits:
+    """Each volume's view (n, WIDTH, WORDS) from its eye (n, 3) to its target (n, 2).
+
+    Where volumes are seen many times, it is quicker to list each once, and give the position of
+    each view's in `chosen`. A `sharp` view's columns are `PIXEL` wide even if its rows are coarser.
+    """
     eyes = np.asarray(eyes, float)
-    forward, focal, horizon = _framing(eyes, np.asarray(targets, float))
-    voxels = np.array([volume.voxel for volume in volumes])
-    corners = np.concatenate([volume.origin for volume in volumes]).reshape(-1, 3) - eyes
+    own = np.arange(len(volumes)) if chosen is None else np.asarray(chosen)
+    forward, across, focal, horizon = _framing(eyes, np.asarray(targets, float), sharp)
+    voxels = np.array([volume.voxel for volume in volumes])[own]
+    corners = np.array([volume.origin for volume in volumes])[own] - eyes
     # A voxel that may be wider than a pixel is drawn in slices, or there would be gaps.
     slices = np.ceil(_NEAR_SIDE * voxels / PIXEL)
-    poses = np.column_stack([corners / voxels[:, None], forward, focal, horizon, slices])
+    scaled = corners / voxels[:, None]
+    poses = np.column_stack([scaled, forward, focal, horizon, across / focal, slices])
     # The kernel checks no bounds, so it gets nothing that single precision cannot hold.
     poses[~(np.abs(poses) < _FARTHEST).all(axis=1)] = 0
-    views = np.zeros((len(volumes), WIDTH, HEIGHT // 8), np.uint8)
-    tops = np.zeros((HEIGHT + 1) * WIDTH, np.uint8)
-    for n, volume in enumerate(volumes):
-        _draw(volume.runs, poses, n, tops, views)
+    runs = np.concatenate([volume.runs.ravel() for volume in volumes])
+    starts = np.cumsum([0, *(volume.runs.size for volume in volumes)])
+    views = np.zeros((len(own), WIDTH, HEIGHT // 8), np.uint8)
+    _draw(runs, starts[own], starts[1:][own], poses, views)
     return views.view(np.uint64)
 
 
-def _framing(eye: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
-    """The level axis, the focal length, and the horizon's height above the view's lower edge."""
+def _framing(eye: Floats, target: Floats, sharp: bool) -> tuple[Floats, Floats, Floats, Floats]:
+    """The level axis, the focal lengths across and up, and the horizon's row from the bottom."""
     forward = target - eye[..., :2]
     distance = np.hypot(forward[..., 0], forward[..., 1])
     forward = forward / distance[..., None]
@@ -106,19 +129,27 @@ def _framing(eye: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
     lowest = -height / (distance - _FEET_REACH)
     highest = (_TALLEST - height) / (distance - np.copysign(_HEAD_REACH, _TALLEST - height))
     focal = np.minimum(distance / PIXEL, HEIGHT / (highest - lowest))
-    return forward, focal, HEIGHT / 2 - focal * (highest + lowest) / 2
+    across = distance / PIXEL if sharp else focal
+    return forward, across, focal, HEIGHT / 2 - focal * (highest + lowest) / 2
 
 
 @kernel
-def _draw(runs: NDArray[np.int16], poses: Floats, n: int, tops: Bytes, views: Bytes) -> None:
-    """Draw view `n`. A run costs one store: at its lowest pixel, `tops` notes where it ends."""
-    spans, slices = np.empty(runs.shape[1], np.uint32), int(poses[n, -1])
-    for part in range(slices):
-        _project(runs, poses[n], (part + 0.5) / slices - 0.5, spans)
-        for span in spans:
-            pixel = span >> np.uint32(8)
-            tops[pixel] = max(tops[pixel], np.uint8(span))
-    _fill(tops, views[n])
+def _draw(runs: NDArray[np.int16], starts: Ints, stops: Ints, poses: Floats, views: Bytes) -> None:
+    """A run costs one store: at its lowest pixel, `tops` notes where it ends."""
+    tops, rows = (
+        np.zeros((HEIGHT + 1) * WIDTH, np.uint8),
+        np.empty((HEIGHT // 8 + 1, WIDTH), np.uint8),
+    )
+    room = np.empty(np.max(stops - starts) // 4, np.uint32)
+    for n in range(len(views)):
+        own, slices = runs[starts[n] : stops[n]].reshape(4, -1), int(poses[n, -1])
+        spans = room[: own.shape[1]]
+        for part in range(slices):
+            _project(own, poses[n], (part + 0.5) / slices - 0.5, spans)
+            for span in spans:
+                pixel = span >> np.uint32(8)
+                tops[pixel] = max(tops[pixel], np.uint8(span))
+        _fill(tops, rows, views[n])
 
 
 @kernel
@@ -133,12 +164,13 @@ def _project(
     ahead = np.float32(pose[0] * cos + pose[1] * sin)
     right = np.float32(pose[0] * sin - pose[1] * cos + aside)
     floor, horizon = np.float32(pose[2] - 0.5), np.float32(pose[6] + 0.5)
+    stretch = np.float32(pose[7])
     zero, one, top = np.float32(0), np.float32(1), np.float32(HEIGHT)
     middle, edge = np.float32(WIDTH / 2), np.float32(WIDTH / 2 - 0.01)
     for run in range(runs.shape[1]):
         x, y = np.float32(runs[0, run]), np.float32(runs[1, run])
         scale = focal / max(ahead + x * cos + y * sin, one)
-        u = scale * (right + x * sin - y * cos)
+        u = stretch * scale * (right + x * sin - y * cos)
         base = horizon + scale * floor
         low = np.int32(min(max(base + scale * np.float32(runs[2, run]), zero), top))
         high = np.int32(min(max(base + scale * np.float32(runs[3, run]), zero), top))
@@ -147,10 +179,10 @@ def _project(
 
 
 @kernel
-def _fill(tops: Bytes, view: Bytes) -> None:
+def _fill(tops: Bytes, rows: Bytes, view: Bytes) -> None:
     """Sweep up all columns at once, setting pixels below the highest top so far. Clears `tops`."""
-    rows = np.zeros((HEIGHT // 8 + 1, WIDTH), np.uint8)
     highest = rows[-1]
+    highest[:] = 0
     for byte in range(HEIGHT // 8):
         for column in range(WIDTH):
             top, bits = highest[column], np.uint8(0)

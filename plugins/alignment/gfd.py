@@ -34,7 +34,7 @@ class Gfd(DescriptorMethod):
         }
         if not whole:
             raise Unusable("never wholly in the picture")
-        descriptors = self.describe(pack([_framed(seen) for seen in whole.values()]), _STATURE)
+        descriptors = self.describe(pack([_framed(seen) for seen in whole.values()]))
         phases = (np.arange(self.frames) / self.frames + [[0], [0.5]]) % 1
         times = np.interp(phases, [0, 0.5, 1], keys)
         chosen: Descriptors = descriptors[np.abs(times[..., None] - list(whole)).argmin(axis=-1)]

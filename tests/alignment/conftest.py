@@ -9,7 +9,7 @@ from gaitbench_plugins.simulator.studio import Studio
 
 @pytest.fixture(scope="session")
 def studio():
-    return Studio(seed=3, people=3)
+    return Studio(seed=3, people=3, arms="swinging", noise=0.3)
 
 
 @pytest.fixture(scope="session")

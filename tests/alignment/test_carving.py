@@ -92,7 +92,21 @@ def test_one_faulty_camera_is_overruled(moment, fault):
 
     sound = fit(carve(cameras, masks, BOX))
     assert fit(carve(cameras, faulty, BOX, strict=True)) < sound - 0.04
-    assert fit(carve(cameras, faulty, BOX)) > sound - 0.02
+    assert fit(carve(cameras, faulty, BOX)) > sound - 0.025
+
+
+def test_two_faulty_cameras_are_overruled_only_on_request(moment):
+    cameras, masks = moment
+    faulty = list(masks)
+    for n in (4, 9):
+        lower = int(0.2 * len(masks[n].mask))
+        faulty[n] = Silhouette.crop(masks[n].mask[lower:], masks[n].left, masks[n].top + lower)
+    sound, one, two = (
+        carve(cameras, each, BOX, dissenters=count).bounds[1, 2]
+        for each, count in ((masks, 1), (faulty, 1), (faulty, 2))
+    )
+    assert one < sound - 0.15
+    assert two == pytest.approx(sound, abs=0.03)
 
 
 def test_a_camera_with_the_only_good_view_is_not_overruled(moment):

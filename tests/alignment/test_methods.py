@@ -13,12 +13,15 @@ from gaitbench.vision.volume import Volume
 from gaitbench_plugins.alignment.alignment3d import Alignment3d
 from gaitbench_plugins.alignment.descriptors import cycle_distance
 from gaitbench_plugins.alignment.gfd import Gfd
-from gaitbench_plugins.alignment.synthesis import sample
+from gaitbench_plugins.alignment.probe import middle
 from gaitbench_plugins.simulator.studio import Studio
 from oracles import alignment
 
 PEOPLE = ("001", "002", "003")
-SMALL = ("-p", "straight-curved", "-s", "dataset.people=2", "-s", "dataset.seed=3")
+SMALL = (
+    *("-p", "straight-straight", "-s", "protocol.views=front"),
+    *("-s", "dataset.people=2", "-s", "dataset.seed=3", "-s", "dataset.arms=swinging"),
+)
 
 
 def test_the_neighbouring_frame_distance_is_the_oracles():
@@ -28,10 +31,16 @@ def test_the_neighbouring_frame_distance_is_the_oracles():
 
 
 def test_distances_and_rankings_are_the_oracles(filmed, enrolled):
-    method, cycles = Alignment3d(areas=6, frames=9), [enrolled(subject) for subject in PEOPLE]
-    probes = [method.extract(filmed(subject, "circle-3")[0]) for subject in PEOPLE]
+    method, cycles = (
+        Alignment3d(frames=9, cycles=2),
+        [enrolled(subject) for subject in PEOPLE],
+    )
+    probes = [method.extract(filmed(subject, "straight-2")[2]) for subject in PEOPLE]
     surfaces = [[alignment.surface(volume) for volume in cycle.volumes] for cycle in cycles]
-    expected = [alignment.distances(sample(probe, 9), cycles, surfaces, 6) for probe in probes]
+    expected = [
+        alignment.distances(probe, middle(probe.strides, 2), cycles, surfaces, 9, 2, 2)
+        for probe in probes
+    ]
     distances = method.match(probes, [Sample(cycle) for cycle in cycles], None)
     np.testing.assert_allclose(distances, expected, rtol=0.1)
     assert distances.argmin(axis=1).tolist() == np.argmin(expected, axis=1).tolist() == [0, 1, 2]
@@ -86,9 +95,11 @@ def test_a_sweep_and_a_picture_from_the_command_line(cli):
     rows = cli("run", "-m", "alignment3d", *SMALL, *sweep, "--format", "json").json
     overall = [row for row in rows if row["trial"] == "overall"]
     assert sorted(row["params"]["areas"] for row in overall) == [4, 6]
-    assert [(row["probes"], row["rank1"]) for row in overall] == [(4, 1), (4, 1)]
+    assert [(row["probes"], row["rank1"]) for row in overall] == [(8, 1), (8, 1)]
 
-    drawn = cli("explain", "-m", "alignment3d", *SMALL, "--probe", "001/circle-3", "--out", "a.png")
+    drawn = cli(
+        "explain", "-m", "alignment3d", *SMALL, "--probe", "001/straight-1", "--out", "a.png"
+    )
     assert drawn.exit_code == 0, drawn.stderr
     blue, _, red = cv2.imread("a.png").reshape(-1, 3).T.astype(int)
     assert min(np.sum(blue - red > 200), np.sum(red - blue > 200)) > 1000

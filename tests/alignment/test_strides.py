@@ -97,8 +97,10 @@ def test_a_probes_feet_and_headings_are_the_true_ones(studio, filmed, camera):
 def test_so_are_they_through_the_corridors_wide_lenses(name):
     corridor = Corridor(seed=3, people=1)
     track = Track(corridor.film("001", "curved-1", name), corridor.calibrations()[name], 30)
-    _, feet, _ = errors(track.middle, truth(corridor, "001", "curved-1", name))
-    assert feet.max() < 0.12
+    true = truth(corridor, "001", "curved-1", name)
+    feet = np.concatenate([errors(stride, true)[1] for stride in track.strides])
+    assert np.median(feet) < 0.09
+    assert feet.max() < 0.15
 
 
 def test_a_probe_whose_calibration_is_in_millimetres_is_unusable(filmed):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from gaitbench.vision.boxes import SIDE, Warp, box_camera, box_mesh, cut_box
 from gaitbench.vision.camera import Camera
-from gaitbench.vision.fourier import ANGULAR, describe
+from gaitbench.vision.fourier import ANGULAR, RADIUS, describe
 from gaitbench.vision.rendering import overlap, render
 from gaitbench.vision.silhouettes import Silhouette
 from gaitbench.vision.upright import (
@@ -27,6 +28,17 @@ def walker(enrolled):
     return cycle.volumes[5], cycle.stride.position(cycle.frames)[5]
 
 
+def wide_angle(eye, feet, scale=1):
+    """It looks past the walker, who therefore leans in its picture."""
+    return Camera.looking_at(
+        np.add((0.4, 0.4, 0.9), [*feet, 0]),
+        position=eye,
+        focal=600 * scale,
+        size=(1280 * scale, 960 * scale),
+        dist=(-0.2, 0.04, 0, 0, 0),
+    )
+
+
 def same(first, second):
     return overlap(Silhouette.crop(first.astype("u1")), Silhouette.crop(second.astype("u1")))
 
@@ -44,12 +56,43 @@ def test_an_upright_rendering_is_the_oracles(walker, eye):
 def test_a_warped_silhouette_lands_on_the_rendering(walker, eye):
     volume, feet = walker
     eye = np.add(eye, [*feet, 0])
-    aside = np.add((0.4, 0.4, 0.9), [*feet, 0])
-    camera = Camera.looking_at(
-        aside, position=eye, focal=600, size=(1280, 960), dist=(-0.2, 0.04, 0, 0, 0)
-    )
+    camera = wide_angle(eye, feet)
     warped = warp_upright(render(volume, camera), camera, feet)
     assert same(unpack(warped), unpack(render_upright([volume], [eye], [feet]))[0]) > 0.92
+
+
+@pytest.mark.parametrize("eye", EYES)
+def test_a_warped_rendering_is_what_the_camera_itself_sees(walker, eye):
+    volume, feet = walker
+    eye = np.add(eye, [*feet, 0])
+    camera = wide_angle(eye, feet)
+    box = box_camera(camera, feet)
+    view = render_upright([volume], [eye], [feet], sharp=True)
+    ((bent,),) = unpack(Warp(box_mesh(box, feet)[None])(view[None]))
+    assert same(bent, alignment.render(volume.points().T, box)) > 0.93
+    assert same(bent, unpack(cut_box(render(volume, camera), camera, box))) > 0.92
+    assert not Silhouette.crop(bent.astype("u1")).touches_border((SIDE, SIDE))
+
+
+def test_a_box_is_the_same_at_any_resolution_and_keeps_a_walkers_height(walker):
+    volume, feet = walker
+
+    def seen(volume, scale):
+        camera = wide_angle(np.add(EYES[0], [*feet, 0]), feet, scale)
+        return unpack(cut_box(render(volume, camera), camera, box_camera(camera, feet)))
+
+    assert same(seen(volume, 1), seen(volume, 3)) > 0.95
+    small = Volume(volume.runs, volume.origin, 0.9 * volume.voxel)
+    heights = [seen(each, 1).any(axis=1).sum() for each in (small, volume)]
+    assert heights[0] / heights[1] == pytest.approx(0.9, abs=0.03)
+
+
+def test_a_warp_takes_any_mesh_and_only_upright_views():
+    full = pack(np.ones((1, 1, HEIGHT, WIDTH)))
+    for value in (np.nan, np.inf, -1e9):
+        assert not Warp(np.full((1, 2, 17, 25), value, np.float32))(full).any()
+    with pytest.raises(ValueError, match="upright"):
+        Warp(np.zeros((1, 2, 17, 25), np.float32))(pack(np.ones((1, 1, SIDE, SIDE))))
 
 
 def test_coarse_voxels_leave_no_gaps_and_nothing_piles_up_at_the_edge():
@@ -61,7 +104,9 @@ def test_coarse_voxels_leave_no_gaps_and_nothing_piles_up_at_the_edge():
     assert not views[1].any()
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (2, 1), (4, 1), (6, 1), (8, 1), (3, 2)])
+@pytest.mark.parametrize(
+    ("rows", "columns"), [(1, 1), (2, 1), (4, 1), (6, 1), (8, 1), (2, 2), (3, 2)]
+)
 def test_descriptors_are_those_of_a_polar_image(walker, rows, columns):
     volume, feet = walker
     views = render_upright([volume] * 3, np.add(EYES[:3], [*feet, 0]), [feet] * 3)
@@ -78,7 +123,7 @@ def test_a_disc_has_no_angular_frequency_and_a_sinc_of_radial_ones():
     y, x = np.indices((HEIGHT, WIDTH))
     (descriptors,) = describe(pack([np.hypot(x - 50, y - 90) < 32]), 140, 1).reshape(1, -1, ANGULAR)
     assert descriptors[:, 1:].max() < 0.01
-    expected = [1 / 3, *np.abs(np.sinc(np.arange(1, 4) / 3))]
+    expected = [32 / RADIUS, *np.abs(np.sinc(np.arange(1, 4) * 32 / RADIUS))]
     np.testing.assert_allclose(descriptors[:, 0], expected, atol=0.01)
 
 

@@ -1,10 +1,14 @@
 """Sections 2.3 to 2.5 of the alignment paper in plain NumPy and OpenCV, step by step."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
-from gaitbench.vision.fourier import polar_radius
-from gaitbench.vision.upright import unpack, upright_camera
+from gaitbench.vision.boxes import box_camera
+from gaitbench.vision.fourier import RADIUS
+from gaitbench.vision.upright import PIXEL, unpack
+from gaitbench_plugins.alignment.descriptors import BOX_HEIGHT
 from oracles.hulls import project
 
 
@@ -42,43 +46,33 @@ def render(points, camera):
     )
 
 
-def describe(image, crop, rows, columns=1, rings=32, angles=64):
-    """Cut the crop into areas, and take the polar Fourier transform about each one's centroid."""
+def describe(image, crop, rows, columns=1, rings=64, angles=64):
+    """The Fourier transform of each area's part of the polar image about the centroid."""
     image = image.astype(np.float32)
-    height, width = image.shape
-    x, y = _centroid(image)
-    radius = polar_radius(rows)
-    lefts = x + width * (np.arange(columns + 1) / columns - 0.5)
-    bottoms = y + crop * (0.5 - np.arange(rows + 1) / rows)
-    descriptors = np.zeros((columns, rows, 60))
-    for column, row in np.ndindex(columns, rows):
-        across, x_shares = _shares(lefts[column], lefts[column + 1], width)
-        down, y_shares = _shares(bottoms[row + 1], bottoms[row], height)
-        area = image[down, across] * y_shares[:, None] * x_shares
-        if area.any():
-            flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-            polar = cv2.warpPolar(area, (rings, angles), _centroid(area), radius, flags)
-            # The first ring is the origin itself, and stands for half as much radius as the rest.
-            polar[:, 0] /= 2
-            # Rows go down, so the angles run the other way round.
-            spectrum = np.fft.fft(np.fft.rfft(polar)[:, :4], axis=0)[-np.arange(15)]
-            magnitudes = np.abs(spectrum).T.ravel()
-            descriptors[column, row] = magnitudes / max(magnitudes[0], 1e-9)
-            descriptors[column, row, 0] = magnitudes[0] / polar.size
+    moments = cv2.moments(image)
+    centroid = [round(2 * moments[name] / moments["m00"]) / 2 for name in ("m10", "m01")]
+    flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
+    polar = cv2.warpPolar(image, (rings, angles), centroid, RADIUS, flags)
+    parts = polar * _areas(crop, rows, columns, rings, angles)
+    # Rows go down, so the angles run the other way round.
+    spectra = np.fft.fft(np.fft.rfft(parts)[..., :4], axis=1)[:, -np.arange(15)]
+    magnitudes = np.abs(spectra).mT.reshape(len(parts), -1)
+    descriptors = magnitudes / np.maximum(magnitudes[:, :1], 1e-9)
+    descriptors[:, 0] = magnitudes[:, 0] / polar.size
     return descriptors.ravel()
 
 
-def _centroid(image):
-    moments = cv2.moments(image)
-    return moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-
-
-def _shares(start, stop, count):
-    """The pixels that lie between two cuts, and how much of each does."""
-    pixels = np.arange(max(int(start + 0.5), 0), min(int(stop + 1.5), count))
-    shares = np.minimum(pixels + 0.5, stop) - np.maximum(pixels - 0.5, start)
-    first = pixels[0] if len(pixels) else 0
-    return slice(first, first + len(pixels)), shares.astype(np.float32)
+@cache
+def _areas(crop, rows, columns, rings, angles):
+    """The share of each polar sample that lies in each area (areas, angles, rings)."""
+    spread = (np.arange(4) - 1.5) / 4
+    radii = RADIUS / rings * (np.arange(rings)[:, None] + spread)
+    turns = np.exp(-2j * np.pi / angles * (np.arange(angles)[:, None] + spread))
+    points = turns[:, :, None, None] * radii
+    row = np.digitize(points.imag, np.rint(crop * np.linspace(-1, 1, rows + 1)) / 2) - 1
+    column = (points.real > 0) * (columns - 1)
+    areas = [(row == r) & (column == c) & (radii > 0) for c, r in np.ndindex(columns, rows)]
+    return np.mean(areas, axis=(2, 4), dtype=np.float32)
 
 
 def cycle_distance(probe, gallery):
@@ -89,29 +83,38 @@ def cycle_distance(probe, gallery):
     )
 
 
-def distances(probe, cycles, surfaces, areas):
-    """From a probe's sampled frames to each enrolled cycle, begun on whichever foot is closer."""
-    crop = np.mean([np.ptp(np.nonzero(image)[0]) + 1 for image in unpack(probe.views)])
-    seen = [describe(image, crop, areas) for image in unpack(probe.views)]
-    places = probe.stride.position(probe.frames)
-    cameras = [upright_camera(probe.eye, place) for place in places]
-    phases = np.minimum(probe.stride.phase(probe.frames), 1 - 1e-9)
-    headings = probe.stride.headings[(2 * phases).astype(int)]
+def distances(probe, strides, cycles, surfaces, frames, rows, columns):
+    """From some of a probe's cycles to each enrolled one, begun on whichever foot is closer.
 
-    def synthesise(cycle, shells, shift):
-        own = (phases + shift) % 1
-        times = np.interp(own, [0, 0.5, 1], cycle.stride.keys)
-        nearest = np.abs(cycle.frames - times[:, None]).argmin(axis=1)
-        turns = headings - cycle.stride.headings[(2 * own).astype(int)]
-        pivots = cycle.stride.position(cycle.frames[nearest])
-        return [
-            describe(render(move(shells[n], pivot, turn, place), camera), crop, areas)
-            for n, pivot, turn, place, camera in zip(
-                nearest, pivots, turns, places, cameras, strict=True
+    A frame that is in two cycles is rendered once, as it is by the method.
+    """
+
+    def described(image):
+        return describe(image, BOX_HEIGHT / PIXEL, rows, columns)
+
+    seen = cache(lambda row: described(unpack(probe.boxes[row])))
+    camera = cache(lambda row: box_camera(probe.camera, probe.places[row]))
+
+    @cache
+    def synthetic(walk, row, half):
+        cycle = cycles[walk]
+        start, stop = cycle.stride.keys[half : half + 2]
+        nearest = np.abs(cycle.frames - (start + probe.shares[row] * (stop - start))).argmin()
+        turn = probe.headings[row] - cycle.stride.headings[half]
+        moved = move(surfaces[walk][nearest], cycle.places[nearest], turn, probe.places[row])
+        return described(render(moved, camera(row)))
+
+    def distance(walk, own, halves):
+        return min(
+            cycle_distance(
+                [seen(row) for row in own],
+                [synthetic(walk, *each) for each in zip(own, paired, strict=True)],
             )
-        ]
+            for paired in (halves, 1 - halves)
+        )
 
-    return [
-        min(cycle_distance(seen, synthesise(cycle, shells, shift)) for shift in (0, 0.5))
-        for cycle, shells in zip(cycles, surfaces, strict=True)
-    ]
+    samples = [probe.sample(stride, frames) for stride in strides]
+    each = np.array(
+        [[distance(walk, *sample) for sample in samples] for walk in range(len(cycles))]
+    )
+    return np.mean(each**-4, axis=1) ** -0.25
