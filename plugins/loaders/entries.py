@@ -25,7 +25,7 @@ class Entry:
     labels: Fields
     source: Source
     span: tuple[int, int] | None = None
-    """One pass of a video."""
+    """The frame numbers of one pass of a video."""
     calibration: Camera | None = None
     volumes: Callable[[int], Volume] | None = None
     volumes_stamp: str = ""
@@ -83,13 +83,3 @@ class Entry:
             volumes=self.volumes,
             pictures=partial(pictures, self.source) if has_pictures else None,
         )
-
-
-def time_videos(entries: list[Entry]) -> None:
-    """Give each video the frame rate that its file states, unless the user stated one."""
-    for entry in entries:
-        if entry.is_video and "fps" not in entry.labels:
-            from . import video
-
-            if fps := video.properties(entry.source)[1]:
-                entry.labels["fps"] = str(fps)

@@ -52,6 +52,8 @@ class Source:
     """The line of a table that gave it its labels, if one did."""
     peers: tuple[str, ...] = ()
     """Where frames are named by time, the first name of each of the walk's cameras."""
+    fps: float | None = None
+    """Of a video: how many frame numbers go to a second of its timestamps."""
 
     @classmethod
     def of_file(cls, tree: Tree, path: str) -> "Source":

@@ -14,8 +14,9 @@ from pydantic import PlainSerializer, PositiveFloat
 from gaitbench import Contents, DataSet, GaitbenchError, Partition
 
 from . import timestamps
-from .entries import Entry, time_videos
+from .entries import Entry
 from .finding import Finding
+from .frame_rates import time_videos
 from .locating import companions, locate, named_companions, open_tree
 from .patterns import IMAGES, Fields, Pattern
 from .table import gist

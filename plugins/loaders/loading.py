@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.silhouettes import Silhouettes, Size
 
@@ -24,9 +23,7 @@ def load(
     elif path.lower().endswith(VIDEOS):
         from . import video
 
-        whole = gaitbench.cached(video.segment, source, stamp=source.stamp)
-        silhouettes = whole.take(range(*span)) if span else whole
-        silhouettes.unreadable = video.damage(source, len(whole)) if whole.size[0] else [path]
+        silhouettes = video.read(source, span)
     elif path.lower().endswith(PICKLES):
         silhouettes = _load_pickle(source)
     else:

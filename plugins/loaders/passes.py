@@ -71,6 +71,10 @@ def _find_passes(video: Entry) -> list[Pass]:
     """The stretches in which the walker is in the picture and keeps one direction."""
     silhouettes, second = load(video.source), video.number("fps") or USUAL_FPS
     seen = np.array([_whereabouts(clean(raw), silhouettes.size) for raw in silhouettes])
+    # A row for every frame number: a picture lasts until the next, or for half a second.
+    numbers = np.arange(silhouettes.frames[-1] + 1)
+    shown = np.searchsorted(silhouettes.frames, numbers, side="right") - 1
+    seen = seen[shown] * (numbers - silhouettes.frames[shown] < second / 2)[:, None]
     if not seen[:, 1].any():
         return []
     present = np.flatnonzero(seen[:, 1] > 0.3 * np.percentile(seen[seen[:, 1] > 0, 1], 90))

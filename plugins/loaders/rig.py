@@ -11,6 +11,7 @@ from gaitbench.vision.camera import Camera
 from . import camera_files, survey
 from .entries import Entry
 from .finding import Finding
+from .frame_rates import share_rates
 from .layout import Layout, Place
 from .loading import picture_size
 from .locating import companions, named_companions
@@ -54,7 +55,7 @@ class Rig(Layout):
         calibrated = {name: world.camera(camera) for name, camera in cameras.items()}
         for entry in entries:
             entry.calibration = calibrated.get(entry.calibration_name)
-        notes = []
+        notes = share_rates(entries)
         if cameras and not self.trust_calibration:
             walks = [survey.sight(walk) for walk in survey.sample(entries)]
             survey.check(cameras, world, walks)

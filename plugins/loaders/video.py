@@ -1,14 +1,13 @@
 """Silhouettes from the video of a fixed camera."""
 
-import math
-from collections.abc import Iterator
-
-import cv2
 import numpy as np
 
-from gaitbench.vision.silhouettes import Silhouettes, Size
+import gaitbench
+from gaitbench.vision.camera import Floats
+from gaitbench.vision.silhouettes import Silhouettes
 
 from . import frames, masks
+from .decoding import Video
 from .finding import Source
 from .masks import Image
 from .subtraction import Background
@@ -19,49 +18,39 @@ _SAMPLE_BYTES = 2**27
 """Large pictures make do with fewer."""
 
 
-def properties(source: Source) -> tuple[Size, float | None]:
-    """The picture's size and the frame rate."""
-    capture = _open(source)
-    size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    fps = capture.get(cv2.CAP_PROP_FPS)
-    return size, round(fps, 3) if 1 <= fps < 1000 else None
+def read(source: Source, span: tuple[int, int] | None = None) -> Silhouettes:
+    """Numbered by their times, at the source's rate. `span` is a range of those numbers."""
+    whole, times, damage = gaitbench.cached(_segment, source, stamp=source.stamp)
+    ticks = whole.frames if times is None or not source.fps else times * source.fps
+    numbers = np.floor(ticks + 0.5).astype(np.int64)
+    frames.check_length(numbers[-1], source.path)
+    # Of the pictures that get one number, the nearest in time is kept.
+    order = np.argsort(np.abs(ticks - numbers), kind="stable")
+    kept = order[np.unique(numbers[order], return_index=True)[1]]
+    if span:
+        kept = kept[slice(*np.searchsorted(numbers[kept], span))]
+    silhouettes = Silhouettes(whole.size, numbers[kept], lambda at: whole[int(kept[at])])
+    silhouettes.unreadable = damage
+    return silhouettes
 
 
-def damage(source: Source, decoded: int) -> list[str]:
-    """The video's name, if it has clearly fewer frames than it states, as half a copy does."""
-    stated = int(_open(source).get(cv2.CAP_PROP_FRAME_COUNT))
-    short = decoded < 0.9 * stated
-    return [f"{source.path} (ends after {decoded:,} of {stated:,} frames)"] if short else []
-
-
-def segment(source: Source) -> Silhouettes:
-    """Every frame's walker. A video that is already of masks is read as masks."""
-    samples, stride, count = list[Image](), 1, 0
-    for count, picture in enumerate(_pictures(source), 1):
+def _segment(source: Source) -> tuple[Silhouettes, Floats | None, list[str]]:
+    """Every picture's walker and time, and any damage. A video of masks is read as masks."""
+    video, samples, stride, count = Video(source), list[Image](), 1, 0
+    for count, picture in enumerate(video, 1):
         frames.check_length(count, source.path)
         if (count - 1) % stride == 0:
             samples.append(picture)
         if len(samples) == 2 * min(_SAMPLES, max(_SAMPLE_BYTES // picture.nbytes, 8)):
             samples, stride = samples[::2], stride * 2
     if not samples:
-        return frames.nothing(source.path)
+        return frames.nothing(source.path), None, [source.path]
     cut_out = masks.silhouette if _are_masks(samples) else Background(samples).subtract
     size = samples[0].shape[1], samples[0].shape[0]
-    pictures = _pictures(source)
+    pictures = iter(Video(source))
     silhouettes = Silhouettes(size, range(count), lambda _: cut_out(next(pictures)))
     silhouettes.packed()  # In order, as the pictures come.
-    return silhouettes
-
-
-def _open(source: Source) -> cv2.VideoCapture:
-    return cv2.VideoCapture(str(source.tree.on_disk(source.path)), cv2.CAP_FFMPEG)
-
-
-def _pictures(source: Source) -> Iterator[Image]:
-    masks.check_pixels(math.prod(properties(source)[0]), source.path)
-    capture = _open(source)
-    while (result := capture.read())[0]:
-        yield result[1]
+    return silhouettes, video.times, video.damage
 
 
 def _are_masks(samples: list[Image]) -> bool:

@@ -98,4 +98,4 @@ def test_half_a_video_is_reported(tmp_path):
     assert opened(tmp_path, pattern=PATTERN).recordings[0].load().unreadable == []
     put(path, path.read_bytes()[: path.stat().st_size // 2])
     (damage,) = opened(tmp_path, pattern=PATTERN).recordings[0].load().unreadable
-    assert damage.endswith("of 30 frames)")
+    assert damage.endswith("of 1.5 s)")
