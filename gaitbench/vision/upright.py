@@ -82,10 +82,12 @@ def warp_upright(silhouette: Silhouette, camera: Camera, target: ArrayLike) -> B
     source = camera.project(points) - (silhouette.left, silhouette.top)
     source[~camera.faces(points)] = np.nan
     cell = _WARP_MESH * _SUPERSAMPLING
-    dense = cv2.resize(source.astype(np.float32), None, fx=cell, fy=cell)[cell:-cell, cell:-cell]
-    grey = silhouette.mask.view(np.uint8) * np.uint8(255)
-    x, y = cv2.split(cv2.patchNaNs(np.ascontiguousarray(dense), -2))
-    fine = cv2.remap(grey, x, y, cv2.INTER_LINEAR)
+    # Nothing is copied: fresh arrays of this size cost more than all the arithmetic.
+    x, y = (
+        cv2.patchNaNs(cv2.resize(axis, None, fx=cell, fy=cell), -2)[cell:-cell, cell:-cell]
+        for axis in cv2.split(source.astype(np.float32))
+    )
+    fine = cv2.remap(silhouette.mask.view(np.uint8) * np.uint8(255), x, y, cv2.INTER_LINEAR)
     return pack(cv2.resize(fine, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) > 127)
 
 
