@@ -52,6 +52,9 @@ class Contents:
     """Anything that the user should know about them. Notes are stored with each result."""
     simulated: bool = False
     """Set by a loader whose files say that they were simulated."""
+    as_recorded: bool = False
+    """Hand methods every frame as it is: do not turn pictures upright, leave out standing, bring
+    cameras into step or estimate frame rates."""
 
 
 class DataSet(Parameters):

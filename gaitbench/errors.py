@@ -20,6 +20,11 @@ def sentences(given: Iterable[object]) -> tuple[str, ...]:
     return tuple(filter(None, [given] if isinstance(given, str) else map(str, given)))
 
 
+def some(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + more
+
+
 def nearest_hint(name: str, known: Iterable[str]) -> str:
     """The sentence to put after "no such name": the nearest match, or else the choices."""
     choices = sorted(known)

@@ -16,9 +16,8 @@ import numpy as np
 
 from . import cache
 from .dataset import Recording
-from .errors import GaitbenchError
+from .errors import GaitbenchError, some
 from .running.catalogue import ID_COLUMNS, Catalogue
-from .running.plan import some
 from .running.workers import Job, Workers
 from .vision.errors import Unusable
 from .vision.silhouettes import Silhouette, Silhouettes, Size

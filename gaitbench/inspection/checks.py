@@ -71,6 +71,7 @@ def inspect(catalogue: Catalogue, sheet: Path | None, workers: Workers) -> Inspe
         },
         [
             *catalogue.notes,
+            *found.notes,
             *(f"Unconfirmed: {text}" for text in (card.unconfirmed if card else ())),
         ],
         str(sheet),
@@ -99,9 +100,9 @@ def _faults(found: Survey, workers: Workers) -> tuple[dict[str, list[str]], list
     blank = [row for row, each in findings.items() if each.blank == each.frames]
     jobs = {
         row: Job(
-            f"inspections/{digest(found.key(row), catalogue.recordings[row].fps, code)}",
+            f"inspections/{digest(found.key(row), found.fps(row), code)}",
             catalogue.label(row),
-            partial(_lack_of_a_cycle, found.loader(row), catalogue.recordings[row].fps),
+            partial(_lack_of_a_cycle, found.loader(row), found.fps(row)),
         )
         for row, each in findings.items()
         if each.blank < each.frames
@@ -148,9 +149,7 @@ def _calibration(found: Survey) -> str:
         ):
             continue
         walk = {recordings[each].camera: each for each in catalogue.walk_of(row)}
-        cameras = {
-            name: own for name, each in walk.items() if (own := recordings[each].calibration)
-        }
+        cameras = {name: own for name, each in walk.items() if (own := found.camera(each))}
         sightings = [
             plausibility.Sighting(
                 name,

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from ..running.plan import some
+from ..errors import some
 from .checks import Inspection
 
 

@@ -11,6 +11,7 @@ from ..choices import Choice
 from ..dataset import DataSet, Recording
 from ..errors import GaitbenchError, describe, sentences
 from ..protocol import RESERVED_COLUMNS
+from ..vision.camera import Camera
 from .lending import lend
 from .workers import Workers
 
@@ -25,6 +26,7 @@ class Catalogue:
     """In the order of the index's `row`."""
     notes: tuple[str, ...]
     simulated: bool
+    as_recorded: bool = False
 
     @property
     def is_read(self) -> bool:
@@ -101,6 +103,14 @@ class Catalogue:
         return None
 
 
+def calibration_values(camera: Camera | None) -> list[object] | None:
+    """Rounded, so that a calibration that went through a text file is still the same one."""
+    if camera is None:
+        return None
+    matrices = (camera.K, camera.R, camera.t, camera.dist)
+    return [list(map(int, camera.size)), *((each.round(8) + 0.0).tolist() for each in matrices)]
+
+
 def open_catalogue(
     dataset: Choice[DataSet], root: Path | None, workers: Workers | None = None
 ) -> Catalogue:
@@ -121,7 +131,8 @@ def open_catalogue(
     except Exception as error:
         raise GaitbenchError(f"{dataset.name} failed to open: {describe(error)}") from error
     simulated = dataset.model.simulated or contents.simulated
-    catalogue = Catalogue(dataset, root, recordings, sentences(contents.notes), simulated)
+    notes = sentences(contents.notes)
+    catalogue = Catalogue(dataset, root, recordings, notes, simulated, contents.as_recorded)
     _check(catalogue)
     return catalogue
 

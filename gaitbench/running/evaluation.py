@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from .. import cache
 from ..dependencies import Dependencies
-from ..errors import GaitbenchError, sentences
+from ..errors import GaitbenchError, sentences, some
 from ..method import VolumeMethod
 from ..results.record import TrialInfo
 from .catalogue import ID_COLUMNS
 from .matching import TEXT_MAP, Matched
-from .plan import PlannedTrial, some
+from .plan import PlannedTrial
 from .schedule import STAGES, Block, Schedule
 from .workers import Workers
 

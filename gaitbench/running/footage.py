@@ -10,8 +10,9 @@ from ..degradation import Degradation
 from ..hashing import digest
 from ..sources import source_of
 from . import handover
+from .catalogue import calibration_values
 from .handover import Footage
-from .plan import Clip, calibration_values
+from .plan import Clip
 from .survey import Survey
 
 
@@ -28,15 +29,15 @@ class Library:
         survey, row, span = self.survey, clip.row, (clip.start, clip.stop)
         recording = survey.catalogue.recordings[row]
         degraded = is_probe and bool(self.degradation.changed)
-        harm = (self.degradation.params, recording.fps) if degraded else None
+        harm = (self.degradation.params, survey.fps(row)) if degraded else None
         pictures = recording.pictures if self.shaded and not degraded else None
         # The content's hash is of the masks alone.
         shades = [recording.stamp, survey.catalogue.dataset.source.key] if pictures else None
         return Footage(
             digest(self._code, survey.key(row), survey.timing(row), span, harm, shades),
             survey.loader(row),
-            recording.fps,
-            recording.calibration if self.calibrated else None,
+            survey.fps(row),
+            survey.camera(row) if self.calibrated else None,
             survey.extent(row),
             span,
             self.degradation.plugin if degraded else None,

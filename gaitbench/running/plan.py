@@ -11,11 +11,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..choices import Choice
-from ..errors import Unsuitable
+from ..errors import Unsuitable, some
 from ..hashing import digest
 from ..protocol import Protocol, Trial
-from ..vision.camera import Camera
-from .catalogue import ID_COLUMNS, Catalogue
+from .catalogue import ID_COLUMNS, Catalogue, calibration_values
 from .survey import Survey, survey
 from .trials import is_runnable, rows_in
 from .workers import Workers
@@ -73,7 +72,7 @@ class Plan:
             calibration = values_of(recording.calibration)
             return [
                 catalogue.ids(row),
-                survey.findings[row].content,
+                survey.content(row),
                 recording.fps and float(recording.fps),
                 calibration and (calibration, recording.synchronised, survey.timing(row)),
                 survey.findings[row].volumes or recording.volumes is None,
@@ -143,6 +142,7 @@ def make_plan(
     notes = [
         *catalogue.notes,
         *(note for trial in runnable for note in trial.notes),
+        *found.notes,
         *_faults(found),
     ]
     if lonely := [each.trial.name for each in planned if _is_one_person(each.gallery, catalogue)]:
@@ -151,19 +151,6 @@ def make_plan(
     if idle := [f"{t.name} ({len(t.probes)} probes)" for t in trials if t.name not in kept]:
         notes.append(f"Trials left out, having no probe with a mate: {some(idle)}.")
     return Plan(protocol, found, planned, tuple(dict.fromkeys(notes)))
-
-
-def calibration_values(camera: Camera | None) -> list[object] | None:
-    """Rounded, so that a calibration that went through a text file is still the same one."""
-    if camera is None:
-        return None
-    matrices = (camera.K, camera.R, camera.t, camera.dist)
-    return [list(map(int, camera.size)), *((each.round(8) + 0.0).tolist() for each in matrices)]
-
-
-def some(names: list[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return "; ".join(names[:most]) + more
 
 
 def _faults(found: Survey) -> Iterable[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,11 +14,16 @@ from ..dependencies import Scope
 from ..errors import GaitbenchError
 from ..hashing import digest
 from ..sources import source_of
+from ..vision.camera import Camera
 from ..vision.errors import Unusable
+from ..vision.orientation import Posture, posture, turn_camera
 from ..vision.silhouettes import Silhouettes
 from .catalogue import Catalogue
 from .copies import copies
+from .corrections import Correction, Read, describe, find_corrections
 from .workers import Job, Workers
+
+_UNCORRECTED = Correction()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,7 @@ class Findings:
     unreadable: tuple[str, ...] = ()
     volumes: str = ""
     """A hash of some of the volumes that the data set supplies, if it does."""
+    posture: Posture = field(default_factory=Posture)
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,34 @@ class Survey:
     seconds: float = 0.0
     copies: tuple[tuple[int, int], ...] = ()
     """Pairs of one person's rows that share half of either's frames, or nearly."""
+    corrections: dict[int, Correction] = field(default_factory=dict)
+    """By row. `loader`, `camera`, `fps` and `extent` give the recordings as corrected."""
+
+    def content(self, row: int) -> str:
+        """Equal for equal frames, corrected alike."""
+        content, changes = self.findings[row].content, self._correction(row).changes
+        return digest(content, changes) if changes else content
+
+    def fps(self, row: int) -> float | None:
+        return self.catalogue.recordings[row].fps or self._correction(row).fps
+
+    def camera(self, row: int) -> Camera | None:
+        camera = self.catalogue.recordings[row].calibration
+        return camera and turn_camera(camera, self._correction(row).turns)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(describe(self.catalogue, self.corrections))
+
+    def _correction(self, row: int) -> Correction:
+        return self.corrections.get(row, _UNCORRECTED)
+
+    def _ends(self, row: int) -> tuple[int | None, int | None]:
+        return self._correction(row).ends or (self.findings[row].first, self.findings[row].last)
 
     def key(self, row: int) -> str:
         """Changes whenever the row's pixels might."""
-        content = self.findings[row].content
+        content = self.content(row)
         return content if self.catalogue.is_read else content + self._maker
 
     @property
@@ -66,22 +96,22 @@ class Survey:
         in_step = [
             each for each in catalogue.walk_of(row) if catalogue.recordings[each].synchronised
         ]
-        found = [self.findings[each] for each in (in_step if row in in_step else [row])]
-        ends = [end for each in found for end in (each.first, each.last) if end is not None]
+        rows = in_step if row in in_step else [row]
+        ends = [end for each in rows for end in self._ends(each) if end is not None]
         return (min(ends), max(ends)) if ends else None
 
     def timing(self, row: int) -> list[int] | None:
         """That extent, counted from the row's own first frame."""
-        first = self.findings[row].first
+        first, _ = self._ends(row)
         return None if first is None else [end - first for end in self.extent(row) or ()]
 
     def loader(self, row: int) -> Callable[[], Silhouettes]:
         load = self.catalogue.recordings[row].load
         if not self.catalogue.is_read:
             return load
-        return partial(
-            cache.remember, f"silhouettes/{_stamp(self.catalogue, row)}", partial(_load, load)
-        )
+        key, correction = f"silhouettes/{_stamp(self.catalogue, row)}", self._correction(row)
+        load = partial(cache.remember, key, partial(_load, load))
+        return partial(correction.apply, load) if correction.changes else load
 
     def duplicates(self) -> list[list[int]]:
         """Groups of rows that are copies of each other, not counting wholly blank ones."""
@@ -108,7 +138,9 @@ def survey(catalogue: Catalogue, rows: Iterable[int], workers: Workers) -> Surve
         stamp, walk = _stamp(catalogue, row), catalogue.walk_of(row)
         is_supplier = row == next((each for each in walk if recordings[each].volumes), None)
         volumes = recordings[row].volumes if is_supplier else None
-        read = partial(_read, recordings[row].load, f"silhouettes/{stamp}", volumes)
+        read = partial(
+            _read, recordings[row].load, f"silhouettes/{stamp}", volumes, catalogue.as_recorded
+        )
         jobs[row] = Job(f"surveys/{digest(stamp, code, is_supplier)}", catalogue.label(row), read)
 
     def read_all() -> Survey:
@@ -117,9 +149,20 @@ def survey(catalogue: Catalogue, rows: Iterable[int], workers: Workers) -> Surve
         headers = workers.complete(f"{dataset.name}: reading", jobs.values(), scope)
         findings = {row: cache.load(job.key) for row, job in jobs.items()}
         found = Survey(catalogue, findings, sum(each.seconds for each in headers.values()))
-        return replace(found, copies=_copies(found, code, workers))
+        copied = _copies(found, code, workers)
+        return replace(found, copies=copied, corrections=_corrections(found, workers))
 
     return workers.recovering(read_all)
+
+
+def _corrections(found: Survey, workers: Workers) -> dict[int, Correction]:
+    if found.catalogue.as_recorded:
+        return {}
+    read = {
+        row: Read(each.content, each.first, found.loader(row), each.posture)
+        for row, each in found.findings.items()
+    }
+    return find_corrections(found.catalogue, read, workers)
 
 
 def _copies(found: Survey, code: str, workers: Workers) -> tuple[tuple[int, int], ...]:
@@ -156,7 +199,10 @@ def _load(load: Callable[[], Silhouettes]) -> Silhouettes:
 
 
 def _read(
-    load: Callable[[], Silhouettes], key: str, volumes: Callable[[int], Any] | None
+    load: Callable[[], Silhouettes],
+    key: str,
+    volumes: Callable[[int], Any] | None,
+    as_recorded: bool,
 ) -> Findings:
     silhouettes = _load(load)
     packed, frames = silhouettes.packed(), silhouettes.frames
@@ -169,7 +215,8 @@ def _read(
     blank = sum(not frame[-1] for frame in packed)
     unreadable = tuple(silhouettes.unreadable)
     supplied = _sampled(volumes, frames.tolist()) if volumes else ""
-    return Findings(hasher.hexdigest(), first, last, len(packed), blank, unreadable, supplied)
+    lies = Posture() if as_recorded else posture(silhouettes)
+    return Findings(hasher.hexdigest(), first, last, len(packed), blank, unreadable, supplied, lies)
 
 
 def _sampled(volumes: Callable[[int], Any], frames: list[int]) -> str:

@@ -13,17 +13,19 @@ import numpy as np
 from .camera import Camera
 from .errors import Unusable
 from .normalisation import Normalised, normalise
-from .rhythm import USUAL_FPS, Floats, Ints, Phasors, crests, phasors, strongest_period, trend
+from .rhythm import Floats, Ints, Phasors, crests, phasors, strongest_period, trend
 from .silhouettes import Silhouettes
 from .stance import cues, floor_speed
 
 _STEP_SECONDS = (0.33, 1.1)
-_STEP_FRAMES = (4.0, 45.0)
-"""The same bounds when the frame rate is unknown."""
+_SLOWEST_DRIFT = 40.0
+"""In frames. It lets through the steps of a camera that takes 240 a second."""
 _FEWEST_FRAMES_PER_STEP = 2.5
 _LONGEST_STEP_METRES = 1.05
 
-_USUAL_STEP_SECONDS = 0.55
+USUAL_STEP_SECONDS = 0.55
+WIDE = (64, 104)
+"""A height and a width with room for a walker who leans by 45 degrees in the picture."""
 
 _HEAD_WEIGHT = 5
 """The head moves least, and keeps time best where it keeps it at all."""
@@ -67,19 +69,18 @@ def find_steps(
 
     `fps` and `camera` only narrow the search, to steps of a likely duration and length.
     """
-    # Wide enough for a walker who leans by 45 degrees in the picture.
-    return steps_of(normalise(silhouettes, 64, 104), fps, camera)
+    return steps_of(normalise(silhouettes, *WIDE), fps, camera)
 
 
 def steps_of(walker: Normalised, fps: float | None = None, camera: Camera | None = None) -> Steps:
     """As `find_steps`, for frames that are already normalised."""
     ticks = walker.ticks
-    rate = fps / walker.spacing if fps else None
-    slow = max(0.5 * (rate or USUAL_FPS), _FEWEST_FRAMES_PER_STEP)
+    rate = fps / walker.spacing if fps else rough_step(walker) / USUAL_STEP_SECONDS
+    slow = max(0.5 * rate, _FEWEST_FRAMES_PER_STEP)
     shortest, longest = _step_bounds(walker, rate, camera, slow)
     lengths = cues(walker, slow)
     legs, head, feet = _swings(walker, lengths, slow).T
-    usual = _USUAL_STEP_SECONDS * rate if rate else None
+    usual = USUAL_STEP_SECONDS * rate
     step = strongest_period(ticks, np.column_stack([legs + feet, head]), shortest, longest, usual)
 
     phasor, clarity = _rhythm(ticks, _swings(walker, lengths, 1.3 * step), step)
@@ -96,6 +97,21 @@ def steps_of(walker: Normalised, fps: float | None = None, camera: Camera | None
             frames = np.interp(keys, ticks, walker.frames)
             return Steps(frames[seen], frames[np.add.outer(starts, range(3))])
     raise Unusable("no whole gait cycle")
+
+
+def rough_step(walker: Normalised) -> float:
+    """About how many ticks a step takes, with nothing known of the frame rate."""
+    ticks = walker.ticks
+    if ticks[-1] / 2 < 1.1 * _FEWEST_FRAMES_PER_STEP:
+        raise Unusable("shorter than a gait cycle")
+    slow = float(np.clip(ticks[-1] / 6, _FEWEST_FRAMES_PER_STEP, _SLOWEST_DRIFT))
+    # Most of the frames may show standing, so the usual swing is no measure of a wild one.
+    lengths = cues(walker, slow)
+    swings = (lengths - trend(ticks, lengths, slow)) / walker.boxes[:, 2:]
+    limits = np.percentile(np.abs(swings), 90, axis=0)
+    legs, head, feet = swings.clip(-limits, limits).T
+    signals, longest = np.column_stack([legs + feet, head]), min(ticks[-1] / 2, 4 * slow)
+    return strongest_period(ticks, signals, _FEWEST_FRAMES_PER_STEP, longest)
 
 
 def _rhythm(ticks: Ints, swings: Floats, step: float) -> tuple[Phasors, Floats]:
@@ -118,10 +134,10 @@ def _travels(walker: Normalised) -> bool:
 
 
 def _step_bounds(
-    walker: Normalised, rate: float | None, camera: Camera | None, sigma: float
+    walker: Normalised, rate: float, camera: Camera | None, sigma: float
 ) -> tuple[float, float]:
     """The fewest and the most ticks that a step could take."""
-    shortest, longest = np.multiply(_STEP_SECONDS, rate) if rate else _STEP_FRAMES
+    shortest, longest = np.multiply(_STEP_SECONDS, rate)
     shortest = max(shortest, _FEWEST_FRAMES_PER_STEP)
     longest = min(longest, walker.ticks[-1] / 2)
     if longest < 1.1 * shortest:

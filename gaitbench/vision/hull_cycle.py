@@ -17,9 +17,8 @@ from .carving import QUORUM
 from .cleaning import clean
 from .errors import Unusable
 from .feet import feet_from_above, foot_of_volume
+from .frame_rate import Timed, frame_rate
 from .hulls import Miscalibrated, is_person, walker_hull
-from .rhythm import USUAL_FPS
-from .silhouettes import Silhouettes
 from .stride import Stride, spacing, spanning
 from .volume import Volume
 
@@ -32,15 +31,11 @@ _MANY_CAMERAS = 8
 """Among so many, two often lose the same part of the walker, and the rest can overrule both."""
 
 
-class Footage(Protocol):
+class Footage(Timed, Protocol):
     """What is needed of each camera's part in a walk. A `Sequence` has it."""
 
     @property
-    def silhouettes(self) -> Silhouettes: ...
-    @property
     def camera(self) -> Camera | None: ...
-    @property
-    def fps(self) -> float | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +60,7 @@ def hull_cycle(
     Cycles in which the pictures' edges cut the hulls are passed over if there is a better one.
     Hulls are carved unless `volumes` supplies them. Raises `Unusable` with no whole cycle.
     """
-    fps = next((sequence.fps for sequence in sequences if sequence.fps), USUAL_FPS)
+    fps = frame_rate(sequences)
     hulls, cut = _Hulls(sequences, volumes, fps), []
     for cycle in _cycles(hulls, fps):
         if hulls.share_cut(cycle) <= _MOST_CUT:

@@ -38,17 +38,20 @@ class Fix(NamedTuple):
 def landmarks(silhouettes: Silhouettes) -> Floats:
     """For some frames with a whole walker: the number, then x and y of head, centroid and feet."""
     from .cleaning import clean
+    from .orientation import posture
 
     # Chosen by number, so that cameras choose alike; the golden ratio suits any step between them.
     chosen = (silhouettes.frames * 0.6180339887 % 1 < _SHARE) | (len(silhouettes) < 3 / _SHARE)
-    seen = []
+    seen, turns = [], posture(silhouettes).likeliest_turns
     for position in np.flatnonzero(chosen):
         walker = clean(silhouettes[int(position)])
-        if len(walker.mask) >= 16 and not walker.touches_border(silhouettes.size):
-            points = np.argwhere(walker.mask)[:, ::-1] + np.array([walker.left, walker.top])
+        length = walker.mask.shape[turns % 2]
+        if length >= 16 and not walker.touches_border(silhouettes.size):
+            pixels = np.argwhere(walker.mask.T) if turns % 2 else np.argwhere(walker.mask)[:, ::-1]
+            points = pixels[:: -1 if turns in (1, 2) else 1] + np.array([walker.left, walker.top])
             end = max(len(points) // 50, 1)
             marks = [part.mean(axis=0) for part in (points[:end], points, points[-end:])]
-            seen.append((len(walker.mask), silhouettes.frames[position], *np.ravel(marks)))
+            seen.append((length, silhouettes.frames[position], *np.ravel(marks)))
     table = np.array(seen, float).reshape(-1, 8)
     # With nobody in the picture, the largest piece is noise.
     return table[table[:, 0] >= 0.3 * table[:, 0].max(initial=0), 1:]

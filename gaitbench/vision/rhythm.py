@@ -7,9 +7,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Phasors = NDArray[np.complex128]
 
-USUAL_FPS = 25
-"""Assumed where a recording does not say."""
-
 _OVERTONE = 0.5
 _SPREAD = 0.3
 """Of the logarithm of a period, about the usual one."""

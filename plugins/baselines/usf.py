@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from gaitbench import Method, Sequence
+from gaitbench.vision.cycles import USUAL_STEP_SECONDS, rough_step
 from gaitbench.vision.jit import kernel
-from gaitbench.vision.rhythm import USUAL_FPS
 
 from .energy import require_a_cycle
 
@@ -54,7 +54,11 @@ class UsfBaseline(Method):
         walker = sequence.normalised(self.height, self.width)
         require_a_cycle(walker, sequence.fps)
         legs = walker.images[:, self.height // 2 :].sum((1, 2), float)
-        rate = sequence.fps / walker.spacing if sequence.fps else USUAL_FPS
+        rate = (
+            sequence.fps / walker.spacing
+            if sequence.fps
+            else rough_step(walker) / USUAL_STEP_SECONDS
+        )
         period = gait_period(walker.ticks, legs, max(1, round(_HALF_A_BRISK_STEP_SECONDS * rate)))
         return Strip.of(walker.images >= 128, walker.ticks, period)
 

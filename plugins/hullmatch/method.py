@@ -7,7 +7,7 @@ from pydantic import Field
 
 from gaitbench import Case, Sample, Sequence, VolumeMethod, Walk
 from gaitbench.vision.camera import Floats
-from gaitbench.vision.rhythm import USUAL_FPS
+from gaitbench.vision.frame_rate import frame_rate
 
 from . import allowances
 from .deviation import KINDS, Deviations, Summary
@@ -61,14 +61,14 @@ class Hullmatch(VolumeMethod):
     """How many to compare in full, if not everybody. The rest follow, by their mean profiles."""
 
     def enrol(self, walk: Walk) -> Enrolled:
-        fps = next((each.fps for each in walk.sequences if each.fps), USUAL_FPS)
+        fps = frame_rate(walk.sequences)
         sightings = sightings_of(walk, fps, from_hulls=not self.correct)
         deviations = Deviations.of(register(sightings, fps, lean=self.lean, refine=self.refine))
         return [deviations.summary(kind) for kind in KINDS]
 
     def extract(self, sequence: Sequence) -> Registration:
         assert sequence.camera, "the harness gives a volume method only calibrated sequences"
-        fps = sequence.fps or USUAL_FPS
+        fps = frame_rate([sequence])
         sightings = watch([(sequence.camera, sequence.silhouettes)], fps)
         return register(sightings, fps, lean=self.lean, refine=self.refine)
 

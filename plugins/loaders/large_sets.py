@@ -11,7 +11,12 @@ _CONDITION = re.compile(r"f[nsqb](?=[0-9]{2}$)|[^-]*")
 """CASIA-C's, or else all before a hyphen."""
 
 
-class Oumvlp(Layout):
+class _Published(Layout):
+    as_recorded: bool = True
+    """Published figures are of every frame. If false, standing is left out, as for other sets."""
+
+
+class Oumvlp(_Published):
     """Two walks a person, each filmed from many views."""
 
     pattern: str = "Silhouette_{view}-{walk}/{subject}/*"
@@ -22,7 +27,7 @@ class Oumvlp(Layout):
     pickles = "{subject}/{walk}/{view}/*.pkl"
 
 
-class OpenGait(Layout):
+class OpenGait(_Published):
     """Arrays of silhouettes in pickles. Nothing in a pickle is ever run."""
 
     pattern: str = "{subject}/{walk}/{view}/*.pkl"
@@ -40,7 +45,7 @@ class OpenGait(Layout):
         return walk if _GAIT3D.fullmatch(walk) else super().sequence_name(entry)
 
 
-class Gait3d(Layout):
+class Gait3d(_Published):
     """Each sequence is a walk, and the split file says which are probes."""
 
     pattern: str = "{subject}/camid{camera}_videoid{video}/seq{take}/*"

@@ -44,6 +44,8 @@ class Layout(DataSet):
     """Whether a video's passes are sequences of one walk, independent walks, or left unsplit."""
     split: Place = ""
     """A partition file in OpenGait's form, which gives the attribute `split`."""
+    as_recorded: bool = False
+    """Do not turn pictures upright, leave out standing, mend lags or estimate frame rates."""
 
     required: ClassVar[tuple[str, ...]] = ("subject", "walk")
     values: ClassVar[Mapping[str, str]] = {}
@@ -105,7 +107,7 @@ class Layout(DataSet):
             entries = split_videos(entries, self.passes == "walks", notes)
         simulated = bool(companions(finding, _SIMULATED))
         recordings = [entry.recording() for entry in entries]
-        return Contents(recordings, tuple(notes), simulated=simulated)
+        return Contents(recordings, tuple(notes), simulated=simulated, as_recorded=self.as_recorded)
 
     def sequence_name(self, entry: Entry) -> str:
         """As a partition file names it, after the subject."""

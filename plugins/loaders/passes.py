@@ -11,7 +11,7 @@ import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.camera import Floats
 from gaitbench.vision.cleaning import clean
-from gaitbench.vision.rhythm import USUAL_FPS
+from gaitbench.vision.frame_rate import estimate
 from gaitbench.vision.silhouettes import Silhouette, Size
 
 from .entries import Entry
@@ -69,7 +69,9 @@ def _split(entry: Entry, passes: list[Pass], as_walks: bool) -> list[Entry]:
 
 def _find_passes(video: Entry) -> list[Pass]:
     """The stretches in which the walker is in the picture and keeps one direction."""
-    silhouettes, second = load(video.source), video.number("fps") or USUAL_FPS
+    silhouettes = load(video.source)
+    if not (second := video.number("fps") or estimate([silhouettes])):
+        return []
     seen = np.array([_whereabouts(clean(raw), silhouettes.size) for raw in silhouettes])
     # A row for every frame number: a picture lasts until the next, or for half a second.
     numbers = np.arange(silhouettes.frames[-1] + 1)

@@ -57,8 +57,7 @@ class Rig(Layout):
             entry.calibration = calibrated.get(entry.calibration_name)
         notes = share_rates(entries)
         if cameras and not self.trust_calibration:
-            walks = [survey.sight(walk) for walk in survey.sample(entries)]
-            survey.check(cameras, world, walks)
+            walks = survey.check(cameras, world, survey.sample(entries), not self.as_recorded)
             if not any(len(sighting.landmarks) for walk in walks for sighting in walk):
                 notes.append("The calibration is unchecked: no camera saw a whole walker.")
         lacking = {entry.labels["camera"] for entry in entries if entry.calibration is None}

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import product
 from typing import get_args
 
+import numpy as np
+
 import gaitbench
 from gaitbench import GaitbenchError
 from gaitbench.vision.camera import Camera, Floats
@@ -53,11 +55,34 @@ def _landmarks(source: Source) -> Floats:
     return landmarks(load(source))
 
 
-def check(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]]) -> None:
+def _sight_in_step(walk: list[Entry]) -> list[Sighting]:
+    """As `sight`, once the cameras' lags are taken out, as a run will."""
+    from gaitbench.vision.lag import lags, shift
+
+    rig = [entry for entry in walk if entry.flag("synchronised", True)]
+    filmed = [(entry.calibration, load(entry.source)) for entry in rig if entry.calibration]
+    return sight([entry for entry in walk if entry not in rig]) + [
+        Sighting(entry.calibration_name, True, landmarks(shift(masks, lag)))
+        for entry, (_, masks), lag in zip(rig, filmed, lags(filmed), strict=True)
+    ]
+
+
+def check(
+    stated: Mapping[str, Camera], world: World, sampled: list[list[Entry]], may_lag: bool
+) -> list[list[Sighting]]:
     """Refuse an implausible calibration, naming the convention under which it would be right."""
+    walks = list(map(sight, sampled))
     problem = _fault(stated, world, walks)
+    if problem and may_lag:
+        walks = gaitbench.cached_each(
+            _sight_in_step,
+            sampled,
+            stamp=lambda walk: " ".join(map(_stamp, walk)),
+            label=lambda walk: walk[0].source.path,
+        )
+        problem = _fault(stated, world, walks)
     if problem is None:
-        return
+        return walks
     others = [
         replace(world, units=units, up=up, pose=pose)
         for units, up, pose in product({world.units, *UNITS}, {world.up, *AXES}, get_args(Pose))
@@ -82,6 +107,12 @@ def check(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]
         "State an unusual world with dataset.units, dataset.up and dataset.floor. "
         "To go on regardless, set dataset.trust_calibration=true."
     )
+
+
+def _stamp(entry: Entry) -> str:
+    parts = vars(entry.calibration).items()
+    camera = [(name, np.asarray(value).tolist()) for name, value in parts]
+    return f"{entry.source.stamp} {entry.labels} {camera}"
 
 
 def _fault(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]]) -> str | None:
