@@ -6,9 +6,9 @@ The names below and the modules of `gaitbench.vision` are public. All else is pr
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# At once, so that no plugin opens or looks for a file before that is recorded.
+from . import existence as _existence  # noqa: F401
 from .folders import find_room_for_kernels as _find_room_for_kernels
-
-# At once, so that no plugin opens a file before that is recorded.
 from .opened import depends_on as depends_on
 
 if TYPE_CHECKING:

@@ -56,8 +56,7 @@ def so_far() -> Dependencies:
     if (job := _job.get()) is None:
         return {}
     scope, watch, inherited = job
-    # What the job itself has read and removed was a temporary file.
-    opened.outputs.update(p for p, then in watch.opened.items() if then != ABSENT == status(p))
+    opened.settle(watch, scope.files)
     reads = {
         path: then
         for path, then in (opened.opened_by(scope.files) | watch.opened).items()

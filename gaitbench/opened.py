@@ -20,6 +20,8 @@ Opened = dict[str, str]
 ABSENT = "absent"
 FOLDER = "<current folder>"
 """Stands among the paths wherever one of them may have been found from the current folder."""
+EXISTENCE = f"{os.sep}<existence>"
+"""Ends a path of which only this counts: whether it is there, and where its links lead."""
 
 _HARNESS = ("gaitbench.running.", "gaitbench.choices")
 _BOOKKEEPERS = (
@@ -72,6 +74,17 @@ def depends_on(*paths: str | os.PathLike[str]) -> None:
                 _note_read(os.path.join(parent, name), frame, declared=True)
 
 
+def note_existence(path: str | os.PathLike[str], caller: FrameType) -> None:
+    """Only a plugin's own asking counts. Libraries look for many files that mean nothing to it."""
+    file, watch = caller.f_code.co_filename, _watch.get(_watches[-1])
+    if str(caller.f_globals.get("__name__")).startswith(("gaitbench.", "gaitbench_plugins.")):
+        return
+    beside = watch and watch.owner and os.path.dirname(watch.owner) == os.path.dirname(file)
+    is_plugin = beside or not (_is_installed(file) or file.startswith("<frozen"))
+    if is_plugin and os.path.abspath(text := os.fsdecode(path)) not in imported:
+        _note_read(text + EXISTENCE, caller)
+
+
 @contextmanager
 def watching(watch: Watch | None) -> Iterator[None]:
     """With None, what is opened counts against nothing."""
@@ -102,6 +115,9 @@ def status(path: str) -> str:
     """Changes whenever the file does."""
     if path == FOLDER:
         return folder()
+    if path.endswith(EXISTENCE):
+        path = path.removesuffix(EXISTENCE)
+        return ABSENT if status(path) == ABSENT else os.path.realpath(path)
     try:
         found = os.stat(path)
     except (OSError, ValueError):
@@ -120,6 +136,18 @@ def opened_by(files: Iterable[str]) -> Opened:
             found |= own
             pending += own.keys() & imported.keys()
     return {path: then for path, then in found.items() if path not in outputs}
+
+
+def settle(watch: Watch, files: tuple[str, ...]) -> None:
+    """Take account of the files that a call of these modules has itself removed or made."""
+    for path, then in watch.opened.items():
+        now = status(path)
+        if then != ABSENT == now:  # A temporary file.
+            outputs.add(path)
+        elif then == ABSENT != now:  # The next call will read it instead.
+            for reads in (watch.opened, *(in_calls.get(file, {}) for file in files)):
+                if reads.get(path) == ABSENT:
+                    reads[path] = now
 
 
 def without_idle_folder(reads: Opened) -> Opened:

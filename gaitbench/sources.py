@@ -21,10 +21,16 @@ from .imports import code_digest, is_library, locate, mentions, top_level
 
 # Python sees every file that these libraries open, but for what they do under the names given.
 _IN_PLAIN_SIGHT: dict[str, set[str]] = {
-    **{name: set() for name in ("numpy", "scipy", "numba", "sklearn", "skimage", "joblib")},
+    **{name: set() for name in ("numpy", "scipy", "numba", "sklearn", "skimage")},
     **{name: set() for name in ("PIL", "matplotlib", "pydantic", "natsort", "tqdm", "yaml")},
     **{name: set() for name in ("cloudpickle", "pydantic_core", "typing_extensions")},
-    **{name: set() for name in sys.stdlib_module_names - {"subprocess", "ctypes", "sqlite3"}},
+    **{name: set() for name in sys.stdlib_module_names},
+    **{name: {name} for name in ("subprocess", "ctypes", "sqlite3", "dbm", "shelve")},
+    # Nor does it see into another process.
+    "os": {"system", "popen", "fork", "posix_spawn"},
+    "multiprocessing": {"Pool", "Process"},
+    "concurrent": {"ProcessPoolExecutor"},
+    "joblib": {"Parallel"},
     "cv2": {
         "imread",
         "imreadmulti",
@@ -145,7 +151,9 @@ def _read_on_import(files: list[str]) -> list[str]:
         path: then
         for file in files
         for path, then in opened.on_import.get(file, {}).items()
-        if path != opened.FOLDER and path not in opened.imported and path not in opened.outputs
+        if not path.endswith((opened.FOLDER, opened.EXISTENCE))
+        and path not in opened.imported
+        and path not in opened.outputs
     }
     return [content for _, content in with_content(reads).values()]
 

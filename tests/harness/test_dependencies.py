@@ -104,6 +104,76 @@ def test_weights_that_workers_read_count_in_any_later_process(gaitbench_process)
         assert bool(Path("log.txt").read_text()) == calls
 
 
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        {"extract": '(np.load("w.npy") if Path("w.npy").exists() else 1)'},
+        {"top": 'import os\nW = 0 if os.path.isfile("w.npy") else 1', "extract": "W"},
+    ],
+)
+def test_whether_a_file_exists_counts(run, pieces):
+    write_method(**pieces)
+    assert [run(), run()] == [(1, 18, 3), (1, 0, 0)]
+    np.save("w.npy", 0)
+    assert [run(), run()] == [(0, 18, 3), (0, 0, 0)]
+    Path("w.npy").unlink()
+    assert run()[0] == 1
+
+
+def test_where_a_link_leads_counts(run):
+    write_method(extract='np.load(Path("best.npy").resolve())')
+    for weight in (1, 0):
+        np.save(f"{weight}.npy", weight)
+        Path("best.npy").unlink(missing_ok=True)
+        Path("best.npy").symlink_to(f"{weight}.npy")
+        assert run()[0] == weight
+
+
+def test_a_file_that_a_method_makes_when_it_finds_none_counts_from_then_on(run):
+    top = """
+@cache
+def once():
+    if not Path("made").is_dir():
+        Path("made").mkdir()
+    try:
+        return np.load("made/w.npy")
+    except OSError:
+        np.save("made/w.npy", 1)
+        return 1
+"""
+    write_method(top=top, extract="once()")
+    assert [run(), run()] == [(1, 18, 3), (1, 0, 0)]
+    np.save("made/w.npy", 0)
+    assert run()[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("top", "culprit"),
+    [
+        ("import os\ndef read(): return os.popen('cat w.txt').read()", "os.popen"),
+        ("from concurrent.futures import ProcessPoolExecutor", "ProcessPoolExecutor"),
+        ("import shelve", "shelve"),
+    ],
+)
+def test_nothing_is_used_again_that_another_process_may_have_read(run, top, culprit):
+    write_method(top=top)
+    assert run() == run() == (1, 18, 3)
+    assert f"{culprit} can read files unseen" in run.outcome.stderr
+
+
+def test_a_script_that_asks_for_a_file_runs_in_workers(run):
+    Path("script.py").write_text(
+        "import support\nfrom os.path import exists\n"
+        "def method(sequence): return [0 if exists('flag') else support.width(sequence)[0]]\n"
+        "print(support.overall(support.score(method, jobs=2))['rank1'])"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(support.__file__).parent)}
+    for rank1 in (1, 0):
+        printed = subprocess.check_output([sys.executable, "script.py"], env=environment)
+        assert float(printed) == rank1
+        Path("flag").touch()
+
+
 def test_a_newer_checkpoint_in_a_folder_counts(run):
     write_method(extract='np.load(max((HERE / "models").glob("*.npy")))')
     for step, weight in enumerate((1, 0)):
