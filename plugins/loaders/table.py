@@ -49,8 +49,8 @@ def read_table(tree: Tree, path: str) -> Finding:
     for line, fields in parse(tree.text(path), path):
         where = f"{path}, line {line}"
         if "volumes" in fields:
-            fields["volumes"] = _inside(finding.top, fields["volumes"], where)
-        source = _inside(finding.top, fields.pop("source"), where)
+            fields["volumes"] = _as_stored(tree, _inside(finding.top, fields["volumes"], where))
+        source = _as_stored(tree, _inside(finding.top, fields.pop("source"), where))
         finding.matches.append((fields, replace(_source(tree, source, where), row=where)))
     if not finding.matches:
         raise GaitbenchError(f"{path} has a header but no rows. Add one for each sequence.")
@@ -124,7 +124,7 @@ def _rows(
     )
     try:
         for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
+            yield reader.line_num, [_composed(cell).strip() for cell in cells]
     except csv.Error as error:
         raise GaitbenchError(f"{name}, line {reader.line_num}, is not CSV: {error}.") from None
 
@@ -152,6 +152,20 @@ def _inside(top: str, path: str, where: str) -> str:
             "with a link there if the files must stay where they are."
         )
     return join(top, "/".join(part for part in parts if part not in ("", ".")))
+
+
+def _as_stored(tree: Tree, path: str) -> str:
+    """macOS stores a letter and its accent apart, and a keyboard types them as one."""
+    if path.isascii():
+        return path
+    parent, _, name = path.rpartition("/")
+    parent = _as_stored(tree, parent)
+    names = (each for kind in tree.names(parent) for each in kind)
+    return join(parent, next((each for each in names if _composed(each) == _composed(name)), name))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _source(tree: Tree, path: str, where: str) -> Source:

@@ -12,6 +12,8 @@ LOOKS_TIMED = re.compile(r"[0-9]{6}|[0-9]\.[0-9]|[0-9]{2}(\D[0-9]{2}){3}")
 _NUMBER = re.compile(r"[0-9]+")
 _DECIMAL = re.compile(r"[0-9]\.[0-9]+\D*$")
 _CLOCK = re.compile(r"(?<![0-9])[0-9]{2}\D[0-5][0-9]\D[0-5][0-9]\D[0-9]+\D*$")
+_FRACTION_DIGITS = {9: 3, 17: 3, 20: 6}
+"""By the length of a clock that is one number: HHMMSSmmm, or a date, a time and a fraction."""
 _LEAST_STEP = 16
 """Nobody keeps every sixteenth frame of a walk, but 60 frames a second are 16 ms apart."""
 _EPOCH = 10**12
@@ -59,8 +61,9 @@ def _times(names: Sequence[str], peers: Sequence[str]) -> tuple[list[Time], list
     width = max(len(each[-1]) for each in fields)
     if _DECIMAL.search(names[0]) and len(fields[0]) == len(own[0]):
         fields = [[*each[:-1], each[-1].ljust(width, "0")] for each in fields]
-    elif width in (9, 17) and len(varying) == 1:  # HHMMSSmmm, perhaps after the date.
-        fields, width = [[*each[:-1], each[-1][:-3] or "0", each[-1][-3:]] for each in fields], 3
+    elif width in _FRACTION_DIGITS and len(varying) == 1:
+        width = _FRACTION_DIGITS[width]
+        fields = [[*each[:-1], each[-1][:-width] or "0", each[-1][-width:]] for each in fields]
     elif varying[-1] - 1 not in varying and width > 9:
         fields = [each[-1:] for each in fields]
     times = [tuple(map(int, each)) for each in fields]

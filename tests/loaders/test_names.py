@@ -28,6 +28,7 @@ NAMES = {
     "a clock": lambda t: clock(t, "%Y-%m-%d_%H-%M-%S.%f"),
     "a compact clock": lambda t: clock(t, "%Y%m%d_%H%M%S_%f")[:-3],
     "one number": lambda t: clock(t, "%Y%m%d%H%M%S%f")[:-3],
+    "one number, to the microsecond": lambda t: clock(t, "%Y%m%d%H%M%S%f"),
 }
 
 

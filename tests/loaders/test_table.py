@@ -76,6 +76,15 @@ def test_excels_encodings_are_read(read, encoding):
     assert read(text.encode(encoding)) == read(text.encode()) != read(CLEAN.encode())
 
 
+def test_an_accent_is_the_same_whether_or_not_it_is_stored_apart(tmp_path):
+    whole, apart = "Jos\u00e9", "Jose\u0301"
+    put_people(tmp_path, f"{apart}/{whole}{{take}}", people=1, frames=2)
+    rows = f"{whole},1,{whole}/{whole}0\n{apart},2,{apart}/{apart}1"
+    put(tmp_path / "sequences.csv", f"subject,walk,source\n{rows}")
+    found = [(each.subject, len(each.load())) for each in opened(tmp_path).recordings]
+    assert found == [(whole, 2)] * 2
+
+
 def test_an_empty_folder_stays_as_a_blank_sequence(tmp_path):
     (put_people(tmp_path, frames=2) / "empty").mkdir()
     put(tmp_path / "sequences.csv", CLEAN.replace("007/w1/c1", "empty"))
