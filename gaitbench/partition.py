@@ -1,6 +1,7 @@
 """OpenGait's partition files, which say who is trained on and who is tested."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,6 +47,19 @@ class Partition:
     def lists_sequences(self) -> bool:
         """Each sequence is then a walk of its own, whatever else is in its video."""
         return self.probes is not None or self.gallery is not None
+
+    def check(self, subjects: Collection[str], name: str) -> list[str]:
+        """Notes on test people who are not among these. Raises if none of them is."""
+        found = len(self.test & set(map(_key, subjects)))
+        if not found:
+            raise GaitbenchError(
+                f"Nobody in {name}'s TEST_SET is in the data, whose people are named like "
+                f"'{min(subjects, default='')}'. Spell them alike, or give this data's own file."
+            )
+        wanted = len(self.test)
+        return [f"Only {found:,} of the split's {wanted:,} test people are here."] * (
+            found < wanted
+        )
 
     def split(self, subject: str, sequence: str) -> str | None:
         """`train`, `test`, `probe` or nothing. `sequence` is named as TYPE-VIEW."""

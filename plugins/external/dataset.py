@@ -36,8 +36,10 @@ class EmbeddedSequences(DataSet):
         names = [f"{walk}-{camera}" for _, walk, camera in ids_of(labels)]
         # Gait3D's type is a whole video, and its view is one walk in that.
         each_is_a_walk = all(map(_GAIT3D.fullmatch, names))
+        notes = []
         if self.split:
             partition = Partition.parse(self.split.read_bytes(), self.split.name)
+            notes = partition.check(labels["subject"], self.split.name)
             labels["split"] = list(map(partition.split, labels["subject"], names))
             each_is_a_walk |= partition.lists_sequences
         if each_is_a_walk:
@@ -54,7 +56,8 @@ class EmbeddedSequences(DataSet):
                     attributes={name: each[row] for name, each in attributes.items() if each[row]},
                 )
                 for row, (subject, walk, camera) in enumerate(ids_of(labels))
-            ]
+            ],
+            tuple(notes),
         )
 
 

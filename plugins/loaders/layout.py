@@ -122,6 +122,8 @@ class Layout(DataSet):
             return [f"There is no {self.split}. Its protocol needs it: set dataset.split."]
         source = files[0][1]
         partition = Partition.parse(source.tree.text(source.path), source.path)
+        subjects = {entry.labels["subject"] for entry in entries}
+        notes = partition.check(subjects, source.path) if self.changed("split") else []
         for entry in entries:
             name = self.sequence_name(entry)
             if split := partition.split(entry.labels["subject"], name):
@@ -130,8 +132,8 @@ class Layout(DataSet):
                 entry.labels["walk"] = name
         found = sum(entry.labels.get("split") == "probe" for entry in entries)
         if found < len(listed := partition.probes or ()):
-            return [f"Only {found:,} of the split's {len(listed):,} probes are here."]
-        return []
+            notes.append(f"Only {found:,} of the split's {len(listed):,} probes are here.")
+        return notes
 
     def _tidy(self, entry: Entry) -> None:
         labels, source = entry.labels, entry.source

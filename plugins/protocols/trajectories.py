@@ -1,11 +1,15 @@
 """The experiments of Abdulsattar and Carter, section 4: straight and curved paths."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 
 import pyarrow as pa
 
 from gaitbench import Protocol, Trial, Unsuitable, distinct, nearest_hint, select
+
+from .splits import tested_and_training
 
 
 class _ByTrajectory(Protocol):
@@ -14,6 +18,14 @@ class _ByTrajectory(Protocol):
     views: tuple[str, ...] = ()
     """The probe cameras' views. By default all of them, but as in the paper's KY4D experiments,
     curves are seen from `front` alone if there is such a view."""
+
+    def trials(self, index: pa.Table) -> Iterator[Trial]:
+        tested, others = tested_and_training(index)
+        training = None if others is None else select(others, probe=True)
+        return (replace(trial, training=training) for trial in self._trials(tested))
+
+    @abstractmethod
+    def _trials(self, index: pa.Table) -> Iterator[Trial]: ...
 
     def _walks(self, index: pa.Table, trajectory: str) -> pa.Table:
         if not len(walks := select(index, trajectory=trajectory)):
@@ -34,7 +46,7 @@ class _ByTrajectory(Protocol):
 class StraightStraight(_ByTrajectory):
     """Each straight walk is a probe, against all the other straight walks (Table 2)."""
 
-    def trials(self, index: pa.Table) -> Iterator[Trial]:
+    def _trials(self, index: pa.Table) -> Iterator[Trial]:
         for view, walks in self._probes(index, "straight"):
             yield Trial(labels={"view": view}, gallery=walks, probes=walks, unenrolled="skip")
 
@@ -45,7 +57,7 @@ class StraightCurved(_ByTrajectory):
     A 2D method enrols what the probe's camera saw; a 3D method, what all the others saw.
     """
 
-    def trials(self, index: pa.Table) -> Iterator[Trial]:
+    def _trials(self, index: pa.Table) -> Iterator[Trial]:
         straight = self._walks(index, "straight")
         for view, curved in self._probes(index, "curved"):
             gallery = select(straight, view=view)
@@ -65,7 +77,7 @@ class CurvedCurved(_ByTrajectory):
     Where there is only one radius, each curved walk is a probe against all the others.
     """
 
-    def trials(self, index: pa.Table) -> Iterator[Trial]:
+    def _trials(self, index: pa.Table) -> Iterator[Trial]:
         for view, curved in self._probes(index, "curved"):
             radii = _by_radius(curved)
             if len(radii) == 1:

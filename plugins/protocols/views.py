@@ -12,6 +12,8 @@ from pydantic import Field
 
 from gaitbench import Protocol, Trial, Unsuitable, distinct, select
 
+from .splits import tested_and_training
+
 
 class SameView(Protocol):
     """Each walk is a probe, against all the other walks seen from the same view."""
@@ -118,13 +120,7 @@ def _steady_views(index: pa.Table) -> tuple[pa.Table, pa.Table | None]:
     if "trajectory" in walks.column_names:
         steady = walks.filter(pc.not_equal(walks["trajectory"], "curved").fill_null(True))
         walks = steady if len(steady) else walks
-    if "split" not in walks.column_names:
-        return walks, None
-    tested, training = select(walks, split=["test", "probe"]), select(walks, split="train")
-    is_by_person = set(distinct(training, "subject")).isdisjoint(distinct(tested, "subject"))
-    if not (len(tested) and is_by_person):
-        return walks, None
-    return tested, training if len(training) else None
+    return tested_and_training(walks)
 
 
 def _enrolled_and_probing(index: pa.Table) -> tuple[pa.Table, pa.Table, pa.Table | None]:

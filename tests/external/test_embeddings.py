@@ -214,6 +214,15 @@ def test_a_partition_keeps_its_training_people_out_of_the_probes(cli, tmp_path):
     assert total["people"] == 4
 
 
+def test_a_partition_of_other_people_is_refused_and_absent_people_are_counted(cli, tmp_path):
+    def scored(tested):
+        Path("split.json").write_text(json.dumps({"TRAIN_SET": [], "TEST_SET": tested}))
+        return run(cli, npz(tmp_path), "-s", "dataset.split=split.json")
+
+    assert "Nobody in split.json's TEST_SET" in scored(["nobody"]).stderr
+    assert "Only 2 of the split's 3 test people" in scored([*NAMES[:2], "nobody"]).stdout
+
+
 def test_casia_c_has_four_conditions_and_7_is_007(cli):
     walks = ["fn00", "fn01", "fn02", "fn03", "fs00", "fs01", "fq00", "fq01", "fb00", "fb01"]
     people = [*["007"] * 5, *["7"] * 5, *["008"] * 10]

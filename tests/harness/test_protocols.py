@@ -112,6 +112,19 @@ def test_casia_b_without_some_views_walks_or_sequences_is_not_standard():
     assert reason(split) == "tests 50 of the people that the data's split trains on"
 
 
+@pytest.mark.parametrize("name", ["straight-straight", "straight-curved", "curved-curved"])
+def test_the_protocols_about_curves_follow_a_split(name):
+    splits = {"a": "train", "b": "test", "c": "test"}
+    index = index_of(
+        {"subject": subject, "walk": f"{path}{take}", "view": "side"}
+        | {"trajectory": path, "split": splits[subject]}
+        for subject, path, take in product(splits, ("straight", "curved"), "12")
+    )
+    (trial,) = trials(name, index).values()
+    sides = (trial.training, trial.gallery, trial.probes)
+    assert [distinct(side, "subject") for side in sides] == [["a"], ["b", "c"], ["b", "c"]]
+
+
 def test_oumvlp_splits_the_people_by_parity():
     people = product(range(1, 10308), ("00", "01"))
     index = index_of({"subject": f"{n:05}", "walk": walk, "view": "000"} for n, walk in people)

@@ -218,6 +218,9 @@ def test_gait3d_takes_its_probes_from_the_split(cli, tmp_path):
     put(tmp_path / "leaky.json", json.dumps(split | {"TRAIN_SET": ["0001"]}))
     with pytest.raises(GaitbenchError, match="0001 in both training and test"):
         opened(tmp_path / "g", "gait3d", split="leaky.json")
+    put(tmp_path / "other.json", json.dumps({"TRAIN_SET": ["0000"], "TEST_SET": ["s1"]}))
+    with pytest.raises(GaitbenchError, match="named like '0000'"):
+        opened(tmp_path / "g", "gait3d", split="other.json")
 
 
 def test_embeddings_from_opengait_are_found_for_gait3ds_own_frames(cli, tmp_path):
