@@ -34,6 +34,8 @@ class Scope:
 
 _job: ContextVar[tuple[Scope, Watch, Dependencies] | None] = ContextVar("job", default=None)
 _contents: dict[tuple[str, str], str] = {}
+run_began = 0
+"""In nanoseconds. Workers are told it."""
 
 
 @contextmanager
@@ -65,7 +67,9 @@ def so_far() -> Dependencies:
         and (path, then) not in scope.outdated
         and not (path + os.sep).startswith(watch.ignored)
     }
-    return inherited | with_content(opened.without_idle_folder(reads))
+    found = with_content(opened.without_idle_folder(reads))
+    absent = (path for path, (then, _) in found.items() if then == ABSENT and _is_new(path))
+    return inherited | found | dict.fromkeys(absent, _absent_in_this_run())
 
 
 def inherit(dependencies: Dependencies) -> None:
@@ -85,9 +89,24 @@ def with_content(reads: Opened) -> Dependencies:
 
 def hold(dependencies: Dependencies) -> bool:
     return all(
-        (now := status(path)) == then or _content(path, now) == content
+        (now := status(path)) == then
+        or (then, content) == _absent_in_this_run()
+        or _content(path, now) == content
         for path, (then, content) in dependencies.items()
     )
+
+
+def _absent_in_this_run() -> tuple[str, str]:
+    """A method may look for a checkpoint and save it later. That voids only the next run's use."""
+    return ABSENT, f"{ABSENT} in run {run_began}"
+
+
+def _is_new(path: str) -> bool:
+    """Whether it has appeared during this run, if at all."""
+    try:
+        return Path(path.removesuffix(opened.EXISTENCE)).stat().st_ctime_ns >= run_began
+    except (OSError, ValueError):
+        return True
 
 
 def _content(path: str, then: str) -> str:

@@ -19,6 +19,7 @@ from ..degradation import Degradation
 from ..dependencies import Dependencies
 from ..hashing import digest, file_digest, is_file
 from ..method import Method
+from ..opened import ABSENT
 from ..results.record import Part, Run, RunInfo
 from .evaluation import Outcome
 from .plan import Plan
@@ -91,8 +92,8 @@ def _without_folders(text: str, known: list[Path | None]) -> str:
 def _part(choice: Choice[Any], dependencies: Dependencies | None = None) -> Part:
     files = sorted(
         f"{Path(path).name}#{content[:16]}"
-        for path, (_, content) in (dependencies or {}).items()
-        if is_file(path) and not path.endswith(".py")
+        for path, (then, content) in (dependencies or {}).items()
+        if then != ABSENT and is_file(path) and not path.endswith(".py")
     )
     return Part(
         name=choice.name,

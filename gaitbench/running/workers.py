@@ -19,7 +19,7 @@ import loky
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from .. import cache, opened
+from .. import cache, dependencies, opened
 from ..cache import Header
 from ..dependencies import Scope, recording
 from ..errors import GaitbenchError, Unsuitable, describe
@@ -69,6 +69,7 @@ class Workers:
 
     def __enter__(self) -> Self:
         self._limit = cache.limit()
+        dependencies.run_began = time.time_ns()
         opened.move_to(str(Path.cwd()))
         self._during.callback(opened.move_to, None)
         self._during.enter_context(redirect_stdout(sys.stderr))  # No plugin prints a result.
@@ -137,7 +138,12 @@ class Workers:
         folders = str(cache_location().absolute()), opened.folder()
         parcels = (_parcel(jobs[i : i + size]) for i in range(0, len(jobs), size))
         work = partial(
-            _work_remotely, scope=scope, files=self._files, paths=self._paths, folders=folders
+            _work_remotely,
+            scope=scope,
+            files=self._files,
+            paths=self._paths,
+            folders=folders,
+            began=dependencies.run_began,
         )
         submitted = (executor.submit(work, each) for each in parcels)
         # A short queue bounds memory.
@@ -233,11 +239,13 @@ def _work_remotely(
     files: tuple[Path, ...],
     paths: tuple[Path, ...],
     folders: tuple[str, str],
+    began: int,
 ) -> tuple[int, int, dict[str, Header]]:
     # A worker that joins a cluster in mid-run has missed the checks made on connecting.
     if absent := [str(path) for path in paths if not path.exists()]:
         raise GaitbenchError(f"A worker on {platform.node()} lacks {' and '.join(absent)}.")
     os.environ["GAITBENCH_CACHE"], current = folders
+    dependencies.run_began = began
     opened.move_to(current)
     try:
         for file in files:

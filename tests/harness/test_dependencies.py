@@ -120,6 +120,14 @@ def test_whether_a_file_exists_counts(run, pieces):
     assert run()[0] == 1
 
 
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_checkpoint_that_is_looked_for_on_import_and_saved_by_fit(run, jobs):
+    top = 'RESUMED = Path("w.npy").exists()'
+    write_method(top=top, fit='np.save("w.npy", 1) or int(not RESUMED)')
+    assert run("-j", jobs)[:2] == (1, 18)
+    assert run()[0] == 0
+
+
 def test_where_a_link_leads_counts(run):
     write_method(extract='np.load(Path("best.npy").resolve())')
     for weight in (1, 0):
