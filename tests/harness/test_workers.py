@@ -23,6 +23,7 @@ from gaitbench.running.workers import Job, Workers
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 # While the file `hold` exists, it stops after ten sequences, so that a test can step in.
+# It asks by `os.access`, which the cache does not follow.
 METHOD = """
 import os, time
 from pathlib import Path
@@ -33,7 +34,7 @@ HERE = Path(__file__).parent
 def method(sequence):
     with (HERE / "calls").open("a") as calls:
         calls.write(f"{os.getpid()}\\n")
-    while (HERE / "hold").exists() and len((HERE / "calls").read_text().split()) > 10:
+    while os.access(HERE / "hold", os.F_OK) and len((HERE / "calls").read_text().split()) > 10:
         time.sleep(0.02)
     block = sequence.silhouettes[0]
     noise = np.random.default_rng([*block.mask.shape, block.top]).normal(size=50)
