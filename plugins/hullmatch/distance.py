@@ -25,6 +25,7 @@ _TAILS = np.array([3.0, 3.0, 20.0, 3.0])
 """The squared distance past which each part's cost flattens."""
 _ASPECT_WEIGHTS = (1.0, 1.5, 1.5)
 _OWN_SCATTER = 0.5
+_CLOSE, _RELATIVE = 5.0, 0.9
 
 
 def _least_variation() -> Floats:
@@ -72,6 +73,16 @@ class Comparison:
         squares = trust @ squares_by_part(misses, covariance, _PARTS[values])
         costs: Floats = _ASPECT_WEIGHTS[aspect] * (_TAILS * np.log1p(squares / _TAILS)) @ _WEIGHTS
         return costs
+
+
+def against_rivals(costs: Floats) -> Floats:
+    """Costs that can be compared between probes, as a threshold needs. The order stays.
+
+    A poor probe costs more for every candidate alike, so most of a soft minimum is taken off.
+    """
+    least = costs.min()
+    soft = least - _CLOSE * np.log(np.exp((least - costs) / _CLOSE).sum())
+    return np.asarray(costs - _RELATIVE * soft)
 
 
 def squares_by_part(misses: Floats, covariance: Floats, parts: NDArray[np.intp]) -> Floats:

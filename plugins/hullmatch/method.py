@@ -11,7 +11,7 @@ from gaitbench.vision.frame_rate import frame_rate
 
 from . import allowances
 from .deviation import KINDS, Deviations, Summary
-from .distance import Chosen, Comparison
+from .distance import Chosen, Comparison, against_rivals
 from .enrolment import sightings_of
 from .evidence import LEVEL, SWING, VIEW, on_the_gallerys_floor
 from .gallery import Gallery, People
@@ -114,4 +114,4 @@ class Hullmatch(VolumeMethod):
         chosen = np.s_[:] if listed.all() else listed
         distances[listed] += costs(VIEW, chosen) + (costs(SWING, chosen) if self.dynamics else 0)
         distances[~listed] += distances[listed].max()
-        return distances
+        return against_rivals(distances)
