@@ -41,14 +41,11 @@ def standing(silhouettes: Silhouettes, fps: float, shortest: float = 1.2) -> NDA
     sampled, seconds = sampled[seen], seconds[seen]
     if len(seen) < 8 or not (still := _still(legs[seen], float(np.median(np.diff(seconds))))).any():
         return nothing
-    walked = [
-        (start, stop)
-        for start, stop in np.flatnonzero(np.diff(~still, prepend=False, append=False)).reshape(
-            -1, 2
-        )
-        if seconds[min(stop, len(seen) - 1)] - seconds[max(start - 1, 0)] >= shortest
-    ]
-    stands = np.full(len(frames), bool(walked))
+    moves = np.flatnonzero(np.diff(~still, prepend=False, append=False)).reshape(-1, 2)
+    lengths = np.diff(seconds[(moves - (1, 0)).clip(0, len(seen) - 1)])[:, 0]
+    # A walk that is itself short is still the walk, if it is half as long.
+    walked = moves[lengths >= np.clip(lengths.max(initial=0), shortest / 2, shortest)]
+    stands = np.full(len(frames), len(walked) > 0)
     for start, stop in walked:
         first = sampled[start - 1] + 1 if start else 0
         stands[first : sampled[stop] if stop < len(seen) else None] = False

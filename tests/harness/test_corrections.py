@@ -74,6 +74,11 @@ def test_standing_is_found_before_during_and_after_a_walk(camera, noise):
     assert (found & ~true).sum() <= 12
 
 
+def test_a_walk_of_one_second_is_kept_and_the_wait_is_not():
+    walk = stick_figure.images(25)
+    assert standing(Silhouettes.of(walk[:1] * 60 + walk), 25).sum() == pytest.approx(60, abs=2)
+
+
 def test_someone_who_only_stands_is_left_for_the_method_to_refuse():
     assert not standing(renumbered(rig()[0][1], [20] * 80), 20).any()
 
