@@ -191,7 +191,7 @@ def _cameras(recordings: list[Recording]) -> tuple[dict[str, dict[str, Any]], li
             entry = {
                 key: np.asarray(getattr(camera, key)).tolist()
                 for key in ("size", "K", "dist", "R", "t")
-            }
+            } | ({"lens": "fisheye"} if camera.fisheye else {})
         own, text = versions[each.camera], json.dumps(entry)
         if text not in own:
             name = each.camera

@@ -108,7 +108,8 @@ def calibration_values(camera: Camera | None) -> list[object] | None:
     if camera is None:
         return None
     matrices = (camera.K, camera.R, camera.t, camera.dist)
-    return [list(map(int, camera.size)), *((each.round(8) + 0.0).tolist() for each in matrices)]
+    values = [(each.round(8) + 0.0).tolist() for each in matrices]
+    return [list(map(int, camera.size)), *values, *["fisheye"] * camera.fisheye]
 
 
 def open_catalogue(

@@ -1,17 +1,16 @@
 """A calibrated camera, in OpenCV's convention, with lens distortion."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .lens import TERMS, Fisheye, Pinhole
 from .silhouettes import Size
 
 Floats = NDArray[np.float64]
-
-_WIDEST_TANGENT = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,9 @@ class Camera:
     R: Floats
     t: Floats
     dist: Floats = field(default_factory=lambda: np.zeros(5))
-    """k1, k2, p1, p2, k3."""
+    """OpenCV's 4, 5, 8, 12 or 14 terms, from k1, k2, p1, p2, k3 on. A fisheye's are k1 to k4."""
+    fisheye: bool = False
+    """Whether the lens follows `cv2.fisheye`."""
 
     @classmethod
     def looking_at(
@@ -44,6 +45,11 @@ class Camera:
         K = np.array([[focal, 0, (size[0] - 1) / 2], [0, focal, (size[1] - 1) / 2], [0, 0, 1]])
         return cls(size, K, R, -R @ centre, np.asarray(dist, float))
 
+    @cached_property
+    def lens(self) -> Pinhole | Fisheye:
+        terms = np.append(self.dist, np.zeros(TERMS))
+        return Fisheye(terms[:4]) if self.fisheye else Pinhole(terms[:TERMS])
+
     @property
     def centre(self) -> Floats:
         return -self.R.T @ self.t
@@ -56,33 +62,17 @@ class Camera:
     def project(self, points: ArrayLike) -> Floats:
         """World points (..., 3) to pixels (..., 2)."""
         local = np.asarray(points, float) @ self.R.T + self.t
-        bent = self._distort(local[..., :2] / local[..., 2:])
+        bent = self.lens.distort(local[..., :2] / local[..., 2:])
         pixels: Floats = bent @ self.K[:2, :2].T + self.K[:2, 2]
         return pixels
-
-    def _distort(self, ideal: Floats) -> Floats:
-        k1, k2, p1, p2, k3 = self.dist
-        r2 = np.vecdot(ideal, ideal)[..., None]
-        tangential = np.array([p2, p1])
-        gain = 1 + r2 * (k1 + r2 * (k2 + r2 * k3)) + 2 * (ideal @ tangential)[..., None]
-        bent: Floats = ideal * gain + r2 * tangential
-        return bent
 
     def coverage(self) -> tuple[float, float]:
         """How far off the axis the lens model holds, and the most that it magnifies until there.
 
         The first is a tangent. Past it, the model may fold points back into the picture.
         """
-        k1, k2, p1, p2, k3 = self.dist
-        r = np.linspace(0, _WIDEST_TANGENT, 1024)
-        radial = 1 + r**2 * (k1 + r**2 * (k2 + r**2 * k3))
-        slope = 1 + r**2 * (3 * k1 + r**2 * (5 * k2 + r**2 * 7 * k3))
         corner = np.hypot(*(np.maximum(self.K[:2, 2], self.size - self.K[:2, 2]) / self.focal))
-        holds = np.logical_and.accumulate((slope > 0) & (r * radial < 1.1 * corner))
-        tangent = float(r[holds][-1])
-        return tangent, float(
-            np.maximum(radial, slope)[holds].max() + 6 * tangent * np.hypot(p1, p2)
-        )
+        return self.lens.coverage(corner)
 
     def faces(self, points: ArrayLike) -> NDArray[np.bool_]:
         """Whether world points (..., 3) are in front of the camera, where `project` holds."""
@@ -100,14 +90,7 @@ class Camera:
     def rays(self, pixels: ArrayLike) -> Floats:
         """Pixels (n, 2) to directions in the world (n, 3), each of depth 1."""
         bent = (np.asarray(pixels, float) - self.K[:2, 2]) @ np.linalg.inv(self.K[:2, :2]).T
-        aim = bent
-        # OpenCV stops after five iterations, pixels short in a wide lens, so its aim is corrected.
-        for _ in range(20):
-            ideal = cv2.undistortPoints(aim[:, None], np.eye(3), self.dist).reshape(-1, 2)
-            error = bent - self._distort(np.asarray(ideal, float))
-            if np.abs(error).max() < 1e-6:
-                break
-            aim = aim + error
+        ideal = self.lens.undistort(bent)
         directions: Floats = np.column_stack([ideal, np.ones(len(ideal))]) @ self.R
         return directions
 

@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .camera import Camera, Floats
 from .jit import kernel
+from .lens import Pinhole
 from .silhouettes import Silhouette
 from .volume import Volume
 
@@ -26,6 +27,8 @@ Single = np.float32
 Lens = tuple[Single, ...]
 Singles = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
+Extra = tuple[Single, ...] | None
+"""What five distortion terms cannot say. For None, Numba compiles the kernels without it."""
 
 QUORUM = 3
 """The fewest cameras that must see the walker at a voxel, unless there are fewer in all."""
@@ -80,7 +83,7 @@ def carve(
         for cast in (verdicts == _WALKER, (verdicts == _WALKER) | (verdicts == _BACKGROUND))
     )
     for voter, verdict in zip(voters, verdicts, strict=True):
-        _vote(voter.lens, voter.mask, centres, verdict, hits, votes)
+        _vote(voter.lens, voter.extra, voter.mask, centres, verdict, hits, votes)
     quorate = hits >= quorum
     inside = quorate & (votes == hits)
     for overruled in range(1, dissenters + 1):
@@ -107,7 +110,7 @@ class _Voter:
         mask = cv2.copyMakeBorder(silhouette.mask.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
         self.mask = np.asarray(mask, np.uint8)
         self.sums = np.asarray(cv2.integral(mask), np.int32)
-        self.lens = _lens(camera).copy()
+        self.lens, self.extra = _lens(camera).copy(), _extra(camera)
         self.lens[9:12] = (camera.R @ origin + camera.t) / voxel
         self.lens[-2:] = silhouette.left - 1, silhouette.top - 1
 
@@ -117,9 +120,25 @@ def _lens(camera: Camera) -> Singles:
     """R, room for t in voxels, distortion, K, coverage, size, and room for the mask's corner."""
     tangent, stretch = camera.coverage()
     (fx, skew, cx), (_, fy, cy) = camera.K[:2]
-    scale = stretch * (camera.focal.max() + abs(skew))
+    scale = stretch * (camera.focal.max() + max(abs(skew), abs(camera.K[1, 0])))
     intrinsics = fx, skew, cx + 0.5, fy, cy + 0.5, tangent, scale, *camera.size
-    return np.array([*camera.R.flat, 0, 0, 0, *camera.dist, *intrinsics, 0, 0], np.float32)
+    terms = camera.lens.terms
+    usual = (terms[0], terms[1], 0, 0, terms[2]) if camera.fisheye else terms[:5]
+    return np.array([*camera.R.flat, 0, 0, 0, *usual, *intrinsics, 0, 0], np.float32)
+
+
+@lru_cache(maxsize=256)
+def _extra(camera: Camera) -> Extra:
+    """Whether it is a fisheye, k4 to k6, s1 to s4, and the homography of the tilt and K."""
+    lens = camera.lens
+    if not isinstance(lens, Pinhole):
+        terms, tilt = [1, lens.terms[3], *[0] * 6], np.eye(3)
+    elif lens.terms[5:].any() or abs(camera.K[1, 0]) > 1e-6:
+        terms, tilt = [0, *lens.terms[5:12]], lens.tilt
+    else:
+        return None
+    to_corner = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
+    return tuple(np.array([*terms, *(to_corner @ camera.K @ tilt).flat], np.float32))
 
 
 def _surviving_blocks(
@@ -135,7 +154,12 @@ def _surviving_blocks(
             verdicts = np.repeat(verdicts, 8, axis=1)
         for voter, verdict in zip(voters, verdicts, strict=True):
             _judge(
-                voter.lens, voter.sums, centres, np.float32((side - 1) * math.sqrt(3) / 2), verdict
+                voter.lens,
+                voter.extra,
+                voter.sums,
+                centres,
+                np.float32((side - 1) * math.sqrt(3) / 2),
+                verdict,
             )
         hopes = (verdicts >= _WALKER).sum(axis=0, dtype=np.uint8)
         misses = (verdicts == _BACKGROUND).sum(axis=0, dtype=np.uint8)
@@ -155,18 +179,36 @@ def _unexplained(
     blocks = centres.take(np.concatenate([doubtful, solid]), axis=1)
     witnesses = np.zeros(len(doubtful), np.uint8)
     for voter in voters:
-        _witness(voter.lens, voter.mask, blocks, witnesses)
+        _witness(voter.lens, voter.extra, voter.mask, blocks, witnesses)
     return np.asarray(doubtful[witnesses >= WITNESSES])
 
 
 @kernel
-def _project(lens: Lens, i: Single, j: Single, k: Single) -> tuple[Single, Single, Single, Single]:
+def _project(
+    lens: Lens, extra: Extra, i: Single, j: Single, k: Single
+) -> tuple[Single, Single, Single, Single]:
     """A voxel's place in the picture, measured from its corner; its depth; its tangent squared."""
     one, two = np.float32(1), np.float32(2)
     depth = lens[6] * i + lens[7] * j + lens[8] * k + lens[11]
     x = (lens[0] * i + lens[1] * j + lens[2] * k + lens[9]) / depth
     y = (lens[3] * i + lens[4] * j + lens[5] * k + lens[10]) / depth
     r2 = x * x + y * y
+    if extra is not None:
+        if extra[0]:
+            r = np.sqrt(r2) + np.float32(1e-12)
+            angle = np.arctan(r)
+            a2 = angle * angle
+            gain = one + a2 * (lens[12] + a2 * (lens[13] + a2 * (lens[16] + a2 * extra[1])))
+            gain *= angle / r
+        else:
+            gain = one + r2 * (lens[12] + r2 * (lens[13] + r2 * lens[16]))
+            gain /= one + r2 * (extra[1] + r2 * (extra[2] + r2 * extra[3]))
+            gain += two * (lens[14] * y + lens[15] * x)
+        x = x * gain + r2 * (lens[15] + extra[4] + r2 * extra[5])
+        y = y * gain + r2 * (lens[14] + extra[6] + r2 * extra[7])
+        w = extra[14] * x + extra[15] * y + extra[16]
+        u, v = extra[8] * x + extra[9] * y + extra[10], extra[11] * x + extra[12] * y + extra[13]
+        return u / w, v / w, depth, r2
     gain = one + r2 * (lens[12] + r2 * (lens[13] + r2 * lens[16]))
     gain += two * (lens[14] * y + lens[15] * x)
     x, y = x * gain + lens[15] * r2, y * gain + lens[14] * r2
@@ -178,7 +220,12 @@ def _project(lens: Lens, i: Single, j: Single, k: Single) -> tuple[Single, Singl
 
 @kernel
 def _judge(
-    numbers: Singles, sums: NDArray[np.int32], centres: Singles, radius: Single, verdicts: Bytes
+    numbers: Singles,
+    extra: Extra,
+    sums: NDArray[np.int32],
+    centres: Singles,
+    radius: Single,
+    verdicts: Bytes,
 ) -> None:
     """Settle the mixed blocks whose bounding balls lie wholly on the walker, off it or unseen."""
     lens: Lens = to_fixed_tuple(numbers, _LENS_SIZE)  # type: ignore[call-arg]
@@ -187,7 +234,7 @@ def _judge(
     right, bottom = np.float32(sums.shape[1] - 2), np.float32(sums.shape[0] - 2)
     boxes = np.empty((5, len(verdicts)), np.uint16)
     for n in range(len(verdicts)):
-        u, v, depth, r2 = _project(lens, centres[0, n], centres[1, n], centres[2, n])
+        u, v, depth, r2 = _project(lens, extra, centres[0, n], centres[1, n], centres[2, n])
         spread = radius * np.sqrt(one + r2) / (depth - radius)
         u0, u1, v0, v1 = (
             u - scale * spread,
@@ -216,7 +263,13 @@ def _judge(
 
 @kernel
 def _vote(
-    numbers: Singles, mask: Bytes, centres: Singles, verdicts: Bytes, hits: Bytes, votes: Bytes
+    numbers: Singles,
+    extra: Extra,
+    mask: Bytes,
+    centres: Singles,
+    verdicts: Bytes,
+    hits: Bytes,
+    votes: Bytes,
 ) -> None:
     """Add one camera's vote on each voxel of the blocks that it found mixed."""
     lens: Lens = to_fixed_tuple(numbers, _LENS_SIZE)  # type: ignore[call-arg]
@@ -231,7 +284,7 @@ def _vote(
         i, j, k = centres[0, block], centres[1, block], centres[2, block]
         for n in range(_LEAF):
             u, v, depth, r2 = _project(
-                lens, i + _LEAF_VOXELS[0, n], j + _LEAF_VOXELS[1, n], k + _LEAF_VOXELS[2, n]
+                lens, extra, i + _LEAF_VOXELS[0, n], j + _LEAF_VOXELS[1, n], k + _LEAF_VOXELS[2, n]
             )
             seen = (depth > zero) & (r2 < tangent * tangent)
             seen &= (u >= zero) & (v >= zero) & (u < width) & (v < height)
@@ -244,12 +297,14 @@ def _vote(
 
 
 @kernel
-def _witness(numbers: Singles, mask: Bytes, centres: Singles, witnesses: Bytes) -> None:
+def _witness(
+    numbers: Singles, extra: Extra, mask: Bytes, centres: Singles, witnesses: Bytes
+) -> None:
     """Count this camera for each leading block that is on its walker and clear of the rest."""
     lens: Lens = to_fixed_tuple(numbers, _LENS_SIZE)  # type: ignore[call-arg]
     places = np.empty((3, centres.shape[1]), np.float32)
     for n in range(centres.shape[1]):
-        u, v, depth, _ = _project(lens, centres[0, n], centres[1, n], centres[2, n])
+        u, v, depth, _ = _project(lens, extra, centres[0, n], centres[1, n], centres[2, n])
         places[0, n], places[1, n] = u - lens[26], v - lens[27]
         places[2, n] = np.float32(_HIDING) * lens[23] / depth
     for block in range(len(witnesses)):

@@ -17,6 +17,8 @@ from .cleaning import clean
 from .rhythm import Ints
 from .silhouettes import Silhouettes
 
+Filmed = Sequence[tuple[Camera, Silhouettes]]
+
 LONGEST_LAG = 60
 """In frames, between any two cameras."""
 
@@ -30,15 +32,10 @@ _LEAST_GAIN, _LEAST_PEAK = np.log(1.22), np.log(2.2)
 it does at most lags."""
 
 
-def lags(filmed: Sequence[tuple[Camera, Silhouettes]]) -> list[int]:
+def lags(filmed: Filmed) -> list[int]:
     """What to add to each camera's frame numbers. The most cameras possible keep theirs."""
-    numbers = np.array(
-        [frame for _, masks in filmed for frame in masks.frames[::4] if not masks.at(frame).blank]
-    )
-    if len(filmed) < 2 or not len(numbers):
+    if len(filmed) < 2 or not (frames := _middle(filmed)):
         return [0] * len(filmed)
-    start = max(int(numbers.min()), int(np.median(numbers)) - _MOST_FRAMES // 2)
-    frames = range(start, min(start + _MOST_FRAMES, int(numbers.max()) + 4))
     outlines = [_outlines(camera, masks, frames) for camera, masks in filmed]
     # gains[a, b, lag] is for adding that much more to b's numbers than to a's.
     gains = np.zeros((len(filmed), len(filmed), 2 * LONGEST_LAG + 1))
@@ -52,6 +49,28 @@ def shift(silhouettes: Silhouettes, lag: int) -> Silhouettes:
     """The same frames, with `lag` added to their numbers."""
     frames = silhouettes.frames + lag
     return Silhouettes(silhouettes.size, frames, silhouettes.__getitem__, fitted=silhouettes.fitted)
+
+
+def disagreement(filmed: Filmed) -> float | None:
+    """In pixels, how far apart the cameras put the planes once in step. None if no two can say."""
+    filmed = [(c, shift(masks, lag)) for (c, masks), lag in zip(filmed, lags(filmed), strict=True)]
+    frames, misses = _middle(filmed), []
+    seen = [(camera, _outlines(camera, masks, frames)) for camera, masks in filmed]
+    for (one, rays), (other, other_rays) in combinations(seen, 2):
+        apart = np.abs(np.subtract(*_planes(one, rays, other, other_rays)))
+        misses += (apart[~np.isnan(apart)] * one.focal.mean()).tolist()
+    return float(np.quantile(misses, 0.75)) if misses else None
+
+
+def _middle(filmed: Filmed) -> range:
+    """The frames around the middle of the walk."""
+    numbers = [
+        n for _, masks in filmed for n in masks.frames[::4].tolist() if not masks.at(n).blank
+    ]
+    if not numbers:
+        return range(0)
+    start = max(min(numbers), int(np.median(numbers)) - _MOST_FRAMES // 2)
+    return range(start, min(start + _MOST_FRAMES, max(numbers) + 4))
 
 
 def _outlines(camera: Camera, masks: Silhouettes, frames: range) -> Floats:
@@ -73,19 +92,20 @@ def _outlines(camera: Camera, masks: Silhouettes, frames: range) -> Floats:
     return rays
 
 
+def _planes(one: Camera, rays: Floats, other: Camera, other_rays: Floats) -> Floats:
+    """(2 cameras, 2 planes, frames): angles about the line between the cameras, or NaN."""
+    baseline = other.centre - one.centre
+    across = np.linalg.svd(baseline[None])[2][1:].T @ (1, 1j)
+    angles = np.angle(np.array([rays, other_rays]) @ across * np.nansum(rays @ across).conjugate())
+    planes = np.stack([angles.min(axis=2), angles.max(axis=2)], axis=1)
+    # No plane only touches someone who is on that line.
+    return np.where((np.diff(planes, axis=1) < 2.5) & baseline.any(), planes, np.nan)
+
+
 def _gains(one: Camera, rays: Floats, other: Camera, other_rays: Floats) -> Floats:
     """At each lag, the logarithm of how much better two cameras agree than they usually do."""
     nothing = np.zeros(2 * LONGEST_LAG + 1)
-    baseline = other.centre - one.centre
-    if np.isnan(rays).all() or not baseline.any():
-        return nothing
-    across = np.linalg.svd(baseline[None])[2][1:].T @ (1, 1j)
-    middle = np.nansum(rays @ across)
-    angles = [np.angle(each @ across * middle.conjugate()) for each in (rays, other_rays)]
-    ours, theirs = (np.array([each.min(axis=1), each.max(axis=1)], np.float32) for each in angles)
-    # No plane only touches someone who is on the line between the cameras.
-    for planes in (ours, theirs):
-        planes[:, ~(planes[1] - planes[0] < 2.5)] = np.nan
+    ours, theirs = _planes(one, rays, other, other_rays).astype(np.float32)
     padded = np.pad(ours, ((0, 0), (LONGEST_LAG, LONGEST_LAG)), constant_values=np.nan)
     misses = sliding_window_view(padded, len(rays), axis=1) - theirs[:, None]
     shared = np.count_nonzero(~np.isnan(misses[0]), axis=1)

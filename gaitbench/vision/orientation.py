@@ -13,6 +13,7 @@ import numpy as np
 
 from .camera import Camera, Floats
 from .cleaning import clean
+from .lens import Pinhole
 from .silhouettes import Silhouette, Silhouettes
 
 _SAMPLES = 14
@@ -124,8 +125,15 @@ def turn_camera(camera: Camera, turns: int) -> Camera:
         width, height = camera.size
         K = quarter @ camera.K @ quarter.T
         K[1, 2] += width - 1
-        k1, k2, p1, p2, k3 = camera.dist
-        dist = np.array([k1, k2, -p2, p1, k3])
+        dist = camera.dist
+        if isinstance(lens := camera.lens, Pinhole):
+            k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = lens.terms[:12]
+            x, y, z = quarter @ lens.tilt[2]
+            tilts = np.arctan2(-y, z), np.arcsin(x)
+            terms = np.array([k1, k2, -p2, p1, k3, k4, k5, k6, s3, s4, -s1, -s2, *tilts])
+            # Tilts come in a fixed order, so the turned ones also roll the sensor a little.
+            K = K @ quarter @ lens.tilt @ quarter.T @ np.linalg.inv(Pinhole(terms).tilt)
+            dist = terms[: len(dist)]
         R, t = quarter @ camera.R, quarter @ camera.t
         camera = replace(camera, size=(height, width), K=K, R=R, t=t, dist=dist)
     return camera

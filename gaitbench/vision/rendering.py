@@ -13,11 +13,10 @@ def render(volume: Volume, camera: Camera) -> Silhouette:
     points = points[camera.sees(points)]
     if not len(points):
         return Silhouette(np.zeros((0, 0), bool))
-    local = points @ camera.R.T + camera.t
-    tangents = local[:, :2] / local[:, 2:]
-    slant = np.abs(camera.R[:2] - tangents[:, :, None] * camera.R[2]).sum(axis=2)
-    reach = camera.focal * slant * volume.voxel / 2 / local[:, 2:]
     pixels = camera.project(points)
+    # How far half a voxel along each axis moves a pixel, through any lens.
+    nudges = 1e-3 * volume.voxel * np.eye(3)
+    reach = sum(np.abs(camera.project(points + nudge) - pixels) for nudge in nudges) * 500
     first = np.clip(np.ceil(pixels - reach), 0, camera.size).astype(int)
     past = np.clip(np.ceil(pixels + reach), 0, camera.size).astype(int)
 

@@ -5,14 +5,22 @@ A camera read here is as its file states it: in the lab's units, and of size (0,
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 import cv2
 import numpy as np
 
-from gaitbench import GaitbenchError
+from gaitbench import GaitbenchError, nearest_hint
 from gaitbench.vision.camera import Camera
 
+Lens = Literal["pinhole", "fisheye"]
+
+_FISHEYES = ("fisheye", "equidistant", "equi", "opencvfisheye", "kannalabrandt", "kannalabrandt8")
+_PINHOLES = (
+    *("pinhole", "plumbbob", "radtan", "radialtangential", "brownconrady", "opencv", "fullopencv"),
+    *("rational", "rationalpolynomial", "thinprism", "tilted", "none", ""),
+)
 _OPENCV_NAMES = {
     "K": ("k", "cameramatrix", "intrinsic", "intrinsics", "intrinsicmatrix", "m", "mtx"),
     "dist": ("d", "kc", "dist"),
@@ -29,15 +37,35 @@ _SHAPES: dict[str, list[tuple[int, ...]]] = {
     "t": [(3,)],
     "P": [(3, 4), (12,)],
     "size": [(2,)],
-    "dist": [(count,) for count in (0, 2, 4, 5, 8, 12, 14)],
+    "dist": [(count,) for count in (0, 2, 4, 5, 8, 12, 14)] + [(3, 4)],
 }
 _BLOCK = re.compile(
-    r"(?P<index>1)?(?:(?P<K>333)(?P<dist>[2458])?(?:(?P<Rt>444)|(?P<R>333)(?P<t>3|111))|(?P<P>444))"
+    r"(?P<index>1)?(?:(?P<K>333)(?P<dist>444(?=444|333[31])|[24589])?"
+    r"(?:(?P<Rt>444)|(?P<R>333)(?P<t>3|111))|(?P<P>444))"
 )
-"""One camera, as the count of numbers on each of its lines."""
+"""One camera, as the count of numbers on each of its lines. Twelve count as three lines of four."""
 
 
-def make_camera(parts: Mapping[str, Any], where: str) -> Camera:
+def is_fisheye(model: object, where: str) -> bool:
+    name = re.sub(r"[-_ ]", "", str(model).lower())
+    if name not in _FISHEYES + _PINHOLES:
+        raise GaitbenchError(
+            f"{where} has the lens model '{model}', which is neither OpenCV's pinhole nor its "
+            f"fisheye. {nearest_hint(name, ('pinhole', 'fisheye'))}"
+        )
+    return name in _FISHEYES
+
+
+def with_lens(camera: Camera, fisheye: bool, where: str) -> Camera:
+    """The same terms under either model, with no zeros that would set equal cameras apart."""
+    used = len(np.trim_zeros(camera.dist, "b"))
+    if fisheye and used > 4:
+        raise GaitbenchError(f"{where} has {used} distortion terms, but a fisheye has four.")
+    count = 4 if fisheye else min(count for count in (5, 8, 12, 14) if count >= used)
+    return replace(camera, dist=np.append(camera.dist, np.zeros(count))[:count], fisheye=fisheye)
+
+
+def make_camera(parts: Mapping[str, Any], where: str, fisheye: bool = False) -> Camera:
     """From `P`, or `K` with `R` (a matrix or a Rodrigues vector) and `t`; `dist` and `size` too."""
     arrays = {name: _array(name, value, where) for name, value in parts.items()}
     if {"K", "R", "t"} <= arrays.keys():
@@ -56,13 +84,10 @@ def make_camera(parts: Mapping[str, Any], where: str) -> Camera:
         raise GaitbenchError(
             f"{where}: R is not a rotation. Look for a mistyped number or a mirrored axis."
         )
-    dist = np.append(arrays.get("dist", ()), np.zeros(5))
-    if dist[5:].any():
-        raise GaitbenchError(
-            f"{where} has more than five distortion terms. Calibrate with k1, k2, p1, p2 and k3."
-        )
+    dist = arrays.get("dist", np.zeros(0))
     width, height = arrays.get("size", (0, 0))
-    return Camera((int(width), int(height)), K, np.asarray(R, float), t, dist[:5])
+    camera = Camera((int(width), int(height)), K, np.asarray(R, float), t, dist)
+    return with_lens(camera, fisheye, where)
 
 
 def _array(name: str, value: Any, where: str) -> Any:
@@ -71,7 +96,7 @@ def _array(name: str, value: Any, where: str) -> Any:
     except (TypeError, ValueError, OverflowError):
         array = np.array(np.nan)
     if array.shape not in _SHAPES[name] or not (np.abs(array) < 1e15).all():
-        wanted = "up to 5" if name == "dist" else " x ".join(map(str, _SHAPES[name][0]))
+        wanted = "4, 5, 8, 12 or 14" if name == "dist" else " x ".join(map(str, _SHAPES[name][0]))
         raise GaitbenchError(f"{where}: {name} should be {wanted} finite numbers.")
     return array.ravel()
 
@@ -101,12 +126,25 @@ def read_opencv(text: str, where: str) -> Camera:
             for name in names
             if name in nodes
         }
+        fisheye = any(_says_fisheye(name, node, where) for name, node in nodes.items())
     except (cv2.error, SystemError):
         raise GaitbenchError(
             f"{where} is not XML or YAML as OpenCV's FileStorage writes it. Is it complete?"
         ) from None
     size = [parts.pop(side, None) for side in ("width", "height")]
-    return make_camera(parts if None in size else parts | {"size": size}, where)
+    return make_camera(parts if None in size else parts | {"size": size}, where, fisheye)
+
+
+def _says_fisheye(name: str, node: cv2.FileNode, where: str) -> bool:
+    if name in ("fisheye", "fisheyemodel"):  # The second is in OpenCV's calibration tutorial.
+        return bool(node.string().lower() == "true" if node.isString() else _value(node))
+    if not node.isString():
+        return False
+    if name in ("model", "cameramodel", "modeltype", "lens"):  # These may name the product instead.
+        return _plain(node.string()) in _FISHEYES
+    return name in ("distortionmodel", "distortiontype", "lensmodel") and is_fisheye(
+        node.string(), where
+    )
 
 
 def _plain(key: str) -> str:
@@ -129,7 +167,7 @@ def read_text(text: str, where: str) -> dict[str, Camera]:
     widths = "".join(str(min(len(row), 9)) for _, row in lines)
     rows = [row for _, row in lines]
     cameras: dict[str, Camera] = {}
-    at = 0
+    at, fisheye = 0, bool(re.search(r"(?im)^\W*(\w+\s*[:=]\s*)?(fisheye|equidistant)\s*$", text))
     while at < len(rows) or not cameras:
         block = _BLOCK.match(widths, at)
         # A fourth row of 0 0 0 1 ends a square matrix; it does not make the first one distortion.
@@ -157,7 +195,7 @@ def read_text(text: str, where: str) -> dict[str, Camera]:
             parts["R"], parts["t"] = np.hsplit(parts.pop("Rt"), [3])
         if name in cameras:
             raise GaitbenchError(f"{where} has camera {name} twice. Remove one.")
-        cameras[name] = make_camera(parts, f"{where}, line {lines[at][0]}")
+        cameras[name] = make_camera(parts, f"{where}, line {lines[at][0]}", fisheye)
         at = block.end() + (rows[block.end() : block.end() + 1] == [[0, 0, 0, 1]])
     return cameras
 

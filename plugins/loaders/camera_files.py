@@ -9,7 +9,7 @@ from typing import Any, get_args
 from gaitbench import GaitbenchError, nearest_hint
 from gaitbench.vision.camera import Camera
 
-from .calibrations import make_camera, read_opencv, read_text
+from .calibrations import is_fisheye, make_camera, read_opencv, read_text
 from .finding import Source
 from .patterns import Fields
 from .world import Pose, World
@@ -101,14 +101,15 @@ def read_json(text: str, path: str) -> Stated:
     stated = Stated(world=World(str(units), str(up), pose, floor))
     for name, entry in cameras.items():
         where = f"{path}, camera {name}"
-        _check_keys(entry, _GEOMETRY + _FLAGS, where)
+        _check_keys(entry, (*_GEOMETRY, "lens", *_FLAGS), where)
         stated.flags[name] = {flag: entry[flag] for flag in _FLAGS if flag in entry}
         if not all(isinstance(value, bool) for value in stated.flags[name].values()):
             raise GaitbenchError(f"{where}: probe and synchronised are true or false, unquoted.")
         if geometry := {key: entry[key] for key in _GEOMETRY if entry.get(key) is not None}:
             if "P" in geometry and geometry.keys() & {"K", "R", "t"}:
                 raise GaitbenchError(f"{where} has both P and K, R or t. Keep one form.")
-            stated.cameras[name] = make_camera(geometry, where)
+            fisheye = is_fisheye(entry.get("lens", "pinhole"), where)
+            stated.cameras[name] = make_camera(geometry, where, fisheye)
     return stated
 
 

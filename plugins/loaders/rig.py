@@ -9,15 +9,17 @@ from gaitbench import GaitbenchError, nearest_hint
 from gaitbench.vision.camera import Camera
 
 from . import camera_files, survey
+from .calibrations import Lens
 from .entries import Entry
 from .finding import Finding
 from .frame_rates import share_rates
 from .layout import Layout, Place
+from .lenses import choose_lenses
 from .loading import picture_size
 from .locating import companions, named_companions
 from .supplied import supply_volumes
 from .views import stated_views, views_by_geometry
-from .world import Pose
+from .world import Pose, World
 
 
 class Rig(Layout):
@@ -33,6 +35,8 @@ class Rig(Layout):
     """What R and t map. By default world-to-camera, as in OpenCV."""
     floor: float | None = None
     """The floor's height along the up axis, in the calibration's units. By default 0."""
+    lens: Lens | None = None
+    """The model of every camera's distortion terms. By default, as the files say or as fits."""
     trust_calibration: bool = False
     """Skip the check of the calibration against the silhouettes."""
     views: str = ""
@@ -52,10 +56,11 @@ class Rig(Layout):
         if self.views != "geometry":
             self._name_views(entries, stated_views(self.views))
         cameras = _sized(stated.cameras, entries)
-        calibrated = {name: world.camera(camera) for name, camera in cameras.items()}
-        for entry in entries:
-            entry.calibration = calibrated.get(entry.calibration_name)
+        _calibrate(entries, cameras, world)
         notes = share_rates(entries)
+        cameras, on_lenses = choose_lenses(cameras, self.lens, entries)
+        calibrated = _calibrate(entries, cameras, world)
+        notes += on_lenses
         if cameras and not self.trust_calibration:
             walks = survey.check(cameras, world, survey.sample(entries), not self.as_recorded)
             if not any(len(sighting.landmarks) for walk in walks for sighting in walk):
@@ -81,7 +86,7 @@ class Rig(Layout):
             )
             files = next(filter(None, usual), [])
         if not files:
-            for name in ("units", "up", "pose", "floor"):
+            for name in ("units", "up", "pose", "floor", "lens"):
                 if getattr(self, name) is not None and not self.volumes:
                     raise GaitbenchError(
                         f"dataset.{name} is set, but no calibration was found. "
@@ -110,6 +115,13 @@ class Rig(Layout):
             labels["view"] = by_camera.get(labels["camera"], labels.get("view", labels["camera"]))
             if self.only_views_probe:
                 labels["probe"] = str(labels["camera"] in by_camera)
+
+
+def _calibrate(entries: list[Entry], stated: dict[str, Camera], world: World) -> dict[str, Camera]:
+    cameras = {name: world.camera(camera) for name, camera in stated.items()}
+    for entry in entries:
+        entry.calibration = cameras.get(entry.calibration_name)
+    return cameras
 
 
 def _apply_flags(entries: list[Entry], flags: dict[str, dict[str, bool]]) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import product
 from typing import get_args
 
@@ -77,7 +77,7 @@ def check(
         walks = gaitbench.cached_each(
             _sight_in_step,
             sampled,
-            stamp=lambda walk: " ".join(map(_stamp, walk)),
+            stamp=stamp,
             label=lambda walk: walk[0].source.path,
         )
         problem = _fault(stated, world, walks)
@@ -109,10 +109,13 @@ def check(
     )
 
 
-def _stamp(entry: Entry) -> str:
-    parts = vars(entry.calibration).items()
-    camera = [(name, np.asarray(value).tolist()) for name, value in parts]
-    return f"{entry.source.stamp} {entry.labels} {camera}"
+def stamp(walk: list[Entry]) -> str:
+    """Changes with a walk's frames, labels or calibrations."""
+    return " ".join(
+        f"{entry.source.stamp} {entry.labels} "
+        f"{[np.asarray(getattr(entry.calibration, part.name)).tolist() for part in fields(Camera)]}"
+        for entry in walk
+    )
 
 
 def _fault(stated: Mapping[str, Camera], world: World, walks: list[list[Sighting]]) -> str | None:

@@ -119,7 +119,7 @@ def test_opencvs_files(suffix):
     [
         (as_json({"c": replace(CAMERA, K=CAMERA.K.T)}), "transposed"),
         (as_json({"c": replace(CAMERA, R=CAMERA.R * 1.1)}), "not a rotation"),
-        (as_json({"c": replace(CAMERA, dist=np.ones(8))}), "more than five"),
+        (as_json({"c": replace(CAMERA, dist=np.ones(7))}), "4, 5, 8, 12 or 14"),
         (as_json({"c": CAMERA}, unit="mm"), "Did you mean 'units'"),
         (as_json({"c": CAMERA}).replace('"K"', '"k"'), "Did you mean 'K'"),
         (as_json({"c": CAMERA, "d": CAMERA}).replace('"d"', '"c"'), "'c' twice"),
