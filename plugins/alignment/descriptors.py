@@ -18,7 +18,7 @@ class DescriptorMethod(Method):
     areas: int = 4
     """The areas into which a silhouette is divided: 1, 2, 4, 6 or 8."""
     columns: int = Field(2, ge=1, le=2)
-    """2 makes a grid of the areas, split down the middle. 1 stacks them as bands."""
+    """2 makes a grid of four or more areas, split down the middle. 1 stacks them as bands."""
     frames: int = Field(20, ge=2, le=200)
     """The frames to which a cycle is normalised."""
 
@@ -30,7 +30,7 @@ class DescriptorMethod(Method):
         return areas
 
     def describe(self, views: Bits) -> Descriptors:
-        columns = min(self.columns, self.areas)
+        columns = self.columns if self.areas >= 4 else 1
         flat = views.reshape(-1, *views.shape[-2:])
         descriptors = describe(flat, BOX_HEIGHT / PIXEL, self.areas // columns, columns)
         return descriptors.reshape(*views.shape[:-2], -1)
