@@ -115,10 +115,13 @@ def render_upright(
     poses = np.column_stack([scaled, forward, focal, horizon, across / focal, slices])
     # The kernel checks no bounds, so it gets nothing that single precision cannot hold.
     poses[~(np.abs(poses) < _FARTHEST).all(axis=1)] = 0
-    runs = np.concatenate([volume.runs.ravel() for volume in volumes])
-    starts = np.cumsum([0, *(volume.runs.size for volume in volumes)])
     views = np.zeros((len(own), WIDTH, HEIGHT // 8), np.uint8)
-    _draw(runs, starts[own], starts[1:][own], poses, views)
+    tops, order = np.zeros((HEIGHT + 1) * WIDTH, np.uint8), np.argsort(own)
+    stops = np.bincount(own, minlength=len(volumes)).cumsum().tolist()
+    # Volume by volume, so that each is fetched from memory once.
+    for volume, start, stop in zip(volumes, [0, *stops], stops, strict=False):
+        if start < stop:
+            _draw(volume.runs, order[start:stop], poses, tops, views)
     return views.view(np.uint64)
 
 
@@ -136,18 +139,13 @@ def _framing(eye: Floats, target: Floats, sharp: bool) -> tuple[Floats, Floats, 
 
 
 @kernel
-def _draw(runs: NDArray[np.int16], starts: Ints, stops: Ints, poses: Floats, views: Bytes) -> None:
-    """A run costs one store: at its lowest pixel, `tops` notes where it ends."""
-    tops, rows = (
-        np.zeros((HEIGHT + 1) * WIDTH, np.uint8),
-        np.empty((HEIGHT // 8 + 1, WIDTH), np.uint8),
-    )
-    room = np.empty(np.max(stops - starts) // 4, np.uint32)
-    for n in range(len(views)):
-        own, slices = runs[starts[n] : stops[n]].reshape(4, -1), int(poses[n, -1])
-        spans = room[: own.shape[1]]
+def _draw(runs: NDArray[np.int16], chosen: Ints, poses: Floats, tops: Bytes, views: Bytes) -> None:
+    """Draw some views. A run costs one store: at its lowest pixel, `tops` notes where it ends."""
+    rows, spans = np.empty((HEIGHT // 8 + 1, WIDTH), np.uint8), np.empty(runs.shape[1], np.uint32)
+    for n in chosen:
+        slices = int(poses[n, -1])
         for part in range(slices):
-            _project(own, poses[n], (part + 0.5) / slices - 0.5, spans)
+            _project(runs, poses[n], (part + 0.5) / slices - 0.5, spans)
             for span in spans:
                 pixel = span >> np.uint32(8)
                 tops[pixel] = max(tops[pixel], np.uint8(span))
