@@ -11,7 +11,7 @@ from gaitbench.vision.upright import Bits, render_upright
 
 from .probe import Probe
 
-_RENDERINGS_AT_ONCE = 640
+_RENDERINGS_AT_ONCE = 320
 """Enough to hide NumPy's cost per call, and few enough to stay in cache."""
 
 
