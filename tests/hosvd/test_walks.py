@@ -19,7 +19,7 @@ from gaitbench_plugins.simulator.truth import truth
 
 VIEWS = ("profile", "front-right", "front", "front-left")
 PEOPLE = ("001", "002", "003", "004")
-TREADMILL = Treadmill(seed=2, people=len(PEOPLE))
+TREADMILL = Treadmill(seed=2, people=len(PEOPLE), arms="swinging")
 METHOD = Hosvd()
 
 
