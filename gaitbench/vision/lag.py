@@ -110,6 +110,8 @@ def _gains(one: Camera, rays: Floats, other: Camera, other_rays: Floats) -> Floa
     misses = sliding_window_view(padded, len(rays), axis=1) - theirs[:, None]
     shared = np.count_nonzero(~np.isnan(misses[0]), axis=1)
     enough = shared >= max(_FEWEST_FRAMES, shared.max() / 2)
+    # Unless no lag at all is scored too, cameras that share few frames seem to have one.
+    enough[LONGEST_LAG] |= shared[LONGEST_LAG] >= 4
     if enough.sum() < 5:
         return nothing
     misses, counts = misses[:, enough], shared[enough]

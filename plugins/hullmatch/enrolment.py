@@ -15,6 +15,8 @@ from .sighting import Sighting
 from .watching import LONGEST_SECONDS, Filmed, Frames, moments, scattered, watch
 
 _CHECKS = 12
+_SPECK = 16
+"""Pixels: too few to show a person, however far off."""
 _EYES = [(np.exp(2j * np.pi * n / 9), (1.2, 2.4, 4.0)[n % 3]) for n in range(9)]
 """The direction and the height from which volumes are rendered."""
 _CLEARANCE = 2.5
@@ -34,8 +36,10 @@ def sightings_of(walk: Walk, fps: float, *, from_hulls: bool) -> list[Sighting]:
 
 
 def _carved(filmed: Filmed, frame: int) -> Volume:
-    cameras = [camera for camera, _ in filmed]
-    return walker_hull(cameras, [clean(masks.at(frame)) for _, masks in filmed])
+    views = ((camera, clean(masks.at(frame))) for camera, masks in filmed)
+    # A camera that sees only a speck would carve the walker away.
+    seeing = {camera: seen for camera, seen in views if max(seen.mask.shape) > _SPECK}
+    return walker_hull(list(seeing), list(seeing.values()))
 
 
 def _supplied(volumes: Callable[[int], Volume], frame: int) -> Volume:

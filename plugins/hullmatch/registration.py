@@ -13,13 +13,14 @@ from gaitbench.vision.hulls import STATURES
 from . import average
 from .curves import Points, harmonics
 from .path import Clues, Path, fit_path
-from .profiles import BANDS, CROWN, SOLE, STATURE, Singles
+from .profiles import BAND_HEIGHTS, BANDS, CROWN, SOLE, STATURE, Singles
 from .sighting import Sighting
 from .timing import follow, phase_costs
 from .watching import FOOT_REACH
 
 _FEWEST_FRAMES, _SHORTEST_SECONDS, _SHORTEST_WALK = 8, 0.7, 0.5
 _SOLE_HEIGHT, _HALF_A_HEAD = 0.04, 0.1
+_FACE, _CHEST = np.searchsorted(BAND_HEIGHTS, (0.93 * STATURE, 0.78 * STATURE))
 _ROUNDS = 2
 _SALIENCE = np.r_[np.repeat([1, 1.5, 0.5], BANDS), 3, 6].astype(np.float32)
 """How much each value says of the phase."""
@@ -117,7 +118,12 @@ def first_path(sightings: list[Sighting], fps: float) -> Path:
 
 def _with_heads(cameras: list[Placed]) -> list[Sighting]:
     """Without the frames that have lost the head, or have a hand above it."""
-    usual = np.quantile(np.concatenate([camera.seen[:, CROWN] for camera in cameras]), 0.7)
+    seen = np.vstack([camera.seen for camera in cameras])
+    usual = np.quantile(seen[:, CROWN], 0.7)
+    # That holds however many heads are lost, but many raised hands would lift it.
+    headed = seen[seen[:, _FACE] < 0.7 * seen[:, _CHEST], CROWN]
+    if len(headed) >= _FEWEST_FRAMES:
+        usual = min(usual, np.median(headed) + _HALF_A_HEAD / 2)
     kept = [np.abs(camera.seen[:, CROWN] - usual) < _HALF_A_HEAD for camera in cameras]
     if sum(map(np.sum, kept)) < 1.5 * _FEWEST_FRAMES:
         return [camera.sighting for camera in cameras]

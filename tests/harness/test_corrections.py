@@ -21,6 +21,7 @@ from gaitbench.vision.standing import standing
 from gaitbench_plugins.hullmatch.method import Hullmatch
 from gaitbench_plugins.simulator.corridor import Corridor
 from gaitbench_plugins.simulator.ellipse import Ellipse
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.treadmill import Treadmill
 
@@ -125,6 +126,18 @@ def test_lags_are_found(walk, late):
     found = np.array(lags(filmed))
     assert np.ptp(found - late) == 0
     assert (found == 0).sum() == late.count(0)
+
+
+@pytest.mark.parametrize("walk", ["straight-1", "straight-2", "left-1", "right-1"])
+def test_cameras_that_share_only_a_few_frames_have_no_lag(walk):
+    room, filmed = Room(seed=3), []
+    for n, (name, camera) in enumerate(room.calibrations().items()):
+        masks = room.film("001", walk, name)
+        half, positions = len(masks) // 2, np.arange(len(masks))
+        filmed.append(
+            (camera, masks.take(positions[: half + 4] if n < 2 else positions[half - 4 :]))
+        )
+    assert lags(filmed) == [0] * 4
 
 
 def test_an_error_of_calibration_is_no_lag():

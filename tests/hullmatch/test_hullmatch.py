@@ -150,6 +150,25 @@ def test_frames_that_lose_the_head_do_not_shorten_the_walker(gallery, probes):
     assert named([probe], gallery) == ("002",)
 
 
+def test_a_hand_above_the_head_does_not_make_the_walker_taller(gallery, probes):
+    def wave(position, seen):
+        rows = len(seen.mask) // 7 * (position % 20 < 7)
+        mask, column = np.pad(seen.mask, ((rows, 0), (0, 0))), seen.mask[2].argmax()
+        mask[: rows + 3, column : column + len(seen.mask) // 25] = True
+        return Silhouette.crop(mask, seen.left, seen.top - rows)
+
+    probe = METHOD.extract(changed(film("002", "left-1"), wave))
+    assert probe.seen[:, CROWN].mean() == pytest.approx(probes[1].seen[:, CROWN].mean(), abs=0.015)
+    assert named([probe], gallery) == ("002",)
+
+
+def test_a_camera_that_sees_only_a_speck_does_not_spoil_a_walk(gallery, probes):
+    speck = Silhouette(np.ones((5, 5), bool), 300, 400)
+    blind, *others = rig("002", "straight-1").sequences
+    enrolled = Sample(METHOD.enrol(Walk((changed(blind, lambda *_: speck), *others))), "002")
+    assert named(probes, [*gallery[:2], enrolled, *gallery[4:]]) == PEOPLE
+
+
 @pytest.mark.parametrize("shortlist", [1, None])
 def test_distances_do_not_depend_on_order_or_on_other_probes(gallery, probes, shortlist):
     method = Hullmatch(shortlist=shortlist)
