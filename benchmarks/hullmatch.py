@@ -44,9 +44,11 @@ def measure(method, walks, sequences, people):
         for person in range(people)
         for _ in range(WALKS_EACH)
     ]
-    _, scoring = timed(lambda probe: method.match([probe], gallery, None), probes)
+    # As many at once as a run would give it.
+    batch = [probes[n % DISTINCT] for n in range(method.batch)]
+    _, scoring = timed(lambda some: method.match(some, gallery, None), [batch])
     size = np.mean([len(pickle.dumps(template)) for template in templates])
-    return scoring * 1e3, extracting * 1e3, enrolling * 1e3, size / 1e3
+    return scoring / len(batch) * 1e3, extracting * 1e3, enrolling * 1e3, size / 1e3
 
 
 def main():

@@ -1,6 +1,6 @@
 """How close the key frames come to the true mid-stances, on simulated data.
 
-python benchmarks/key_frames.py [sim-studio sim-corridor sim-treadmill sim-ellipse]
+python benchmarks/key_frames.py [sim-studio sim-room sim-corridor sim-treadmill sim-ellipse]
 python benchmarks/key_frames.py mocap --root cmu-walks.zip
 """
 
@@ -15,12 +15,14 @@ from gaitbench.vision.cycles import key_frames
 from gaitbench_plugins.simulator.corridor import Corridor
 from gaitbench_plugins.simulator.ellipse import Ellipse
 from gaitbench_plugins.simulator.mocap import Mocap
+from gaitbench_plugins.simulator.room import Room
 from gaitbench_plugins.simulator.studio import Studio
 from gaitbench_plugins.simulator.treadmill import Treadmill
 from gaitbench_plugins.simulator.truth import truth
 
 SETS = {
     "sim-studio": (Studio, 42),
+    "sim-room": (Room, 10),
     "sim-corridor": (Corridor, 15),
     "sim-treadmill": (Treadmill, 5),
     "sim-ellipse": (Ellipse, 15),

@@ -35,7 +35,8 @@ class Hullmatch(VolumeMethod):
     late_parameters: ClassVar[frozenset[str]] = frozenset(
         {"search", "dynamics", "slack", "arms", "days", "learn", "pool", "shortlist"}
     )
-    batch: ClassVar[int] = 64
+    # Pooling a large gallery costs as much as scoring dozens of probes.
+    batch: ClassVar[int] = 256
 
     correct: bool = True
     """Enrol a walk's silhouettes, instead of renderings of its hulls, which are too fat."""
