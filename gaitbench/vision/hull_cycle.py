@@ -18,7 +18,7 @@ from .cleaning import clean
 from .errors import Unusable
 from .feet import feet_from_above, foot_of_volume
 from .frame_rate import Timed, frame_rate
-from .hulls import Miscalibrated, is_person, walker_hull
+from .hulls import require_person, walker_hull
 from .stride import Stride, spacing, spanning
 from .volume import Volume
 
@@ -116,11 +116,11 @@ class _Hulls:
     def _make(self, frame: int) -> Volume | None:
         if self._supplied:
             volume = self._supplied(frame)
-            if is_person(volume):
-                return volume
-            cause = "the volumes are not of a person on the floor. Are they in metres, with z up?"
-            self._failures.append((len(volume), Miscalibrated(cause)))
-            return None
+            try:
+                return require_person(volume)
+            except Unusable as failure:
+                self._failures.append((len(volume), failure))
+                return None
         silhouettes = [clean(masks.at(frame)) for masks in self._masks]
         views = zip(self._cameras, silhouettes, strict=True)
         whole = sum(not (seen.blank or seen.touches_border(camera.size)) for camera, seen in views)

@@ -49,6 +49,15 @@ def walker_hull(
     return hull
 
 
+def require_person(supplied: Volume) -> Volume:
+    """A data set's own volume. Raises `Miscalibrated` unless it could be a person."""
+    if not is_person(supplied):
+        raise Miscalibrated(
+            "the volumes are not of a person on the floor. Are they in metres, with z up?"
+        )
+    return supplied
+
+
 def is_person(volume: Volume) -> bool:
     """Whether a volume could be a whole person, standing on the floor."""
     if not (len(volume) * volume.voxel**3 >= _SMALLEST_BODY and np.isfinite(volume.bounds).all()):

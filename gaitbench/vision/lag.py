@@ -8,7 +8,6 @@ epipolar tangents). Walking moves the planes, so they disagree at any other lag.
 from collections.abc import Sequence
 from itertools import combinations
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -81,10 +80,7 @@ def _outlines(camera: Camera, masks: Silhouettes, frames: range) -> Floats:
     for row, frame in enumerate(frames):
         walker = clean(masks.at(frame))
         if max(walker.mask.shape) >= 24 and not walker.touches_border(masks.size):
-            pieces, _ = cv2.findContours(
-                walker.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-            )
-            hull = cv2.convexHull(np.concatenate(pieces)).reshape(-1, 2)
+            hull = walker.convex_outline()
             corners[row] = hull[(hull @ directions).argmax(axis=0)] + (walker.left, walker.top)
     rays = np.full((len(frames), _CORNERS, 3), np.nan)
     if (seen := ~np.isnan(corners[:, 0, 0])).any():

@@ -47,6 +47,12 @@ class Silhouette:
     def touches_border(self, size: Size) -> bool:
         return self.left <= 0 or self.top <= 0 or self.right >= size[0] or self.bottom >= size[1]
 
+    def convex_outline(self) -> NDArray[np.int32]:
+        """The corners (n, 2) of the convex hull of a frame that is not blank, within the crop."""
+        mask = self.mask.astype(np.uint8)
+        pieces, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        return np.asarray(cv2.convexHull(np.concatenate(pieces)), np.int32).reshape(-1, 2)
+
     def image(self, size: Size) -> NDArray[np.bool_]:
         """The whole frame."""
         image = np.zeros(size[::-1], bool)

@@ -55,10 +55,8 @@ class Stature(Method):
 
 def _measure(walker: Silhouette, camera: Camera) -> tuple[float, float] | None:
     """Height and mean width. Rays are used, not rows, so the camera may be steep or on its side."""
-    mask = walker.mask.astype(np.uint8)
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    outline = cv2.convexHull(np.concatenate(contours))[:, 0]
-    moments = cv2.moments(mask, binaryImage=True)
+    outline = walker.convex_outline()
+    moments = cv2.moments(walker.mask.astype(np.uint8), binaryImage=True)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     pixel = centre + np.array([(0, 0), (1, 0), (0, 1)])
     rays = camera.rays(np.vstack([pixel, outline]) + np.array([walker.left, walker.top]))

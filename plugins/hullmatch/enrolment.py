@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitbench import Unusable, Walk
 from gaitbench.vision.cleaning import clean
-from gaitbench.vision.hulls import Miscalibrated, is_person, walker_hull
+from gaitbench.vision.hulls import Miscalibrated, require_person, walker_hull
 from gaitbench.vision.upright import render_upright
 from gaitbench.vision.volume import Volume
 
@@ -45,11 +45,7 @@ def _carved(filmed: Filmed, frame: int) -> Volume:
 def _supplied(volumes: Callable[[int], Volume], frame: int) -> Volume:
     if not len(volume := volumes(frame)):
         raise Unusable("the volumes are empty")
-    if not is_person(volume):
-        raise Miscalibrated(
-            "the volumes are not of a person on the floor. Are they in metres, with z up?"
-        )
-    return volume
+    return require_person(volume)
 
 
 def _volumes(
